@@ -1,0 +1,1 @@
+"""CodeAloud's Django project: one package per subject."""

@@ -1,0 +1,1 @@
+"""Dimensions, codes and their versions."""

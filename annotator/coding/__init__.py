@@ -1,0 +1,1 @@
+"""Rounds, draws, assignments, answers, resolutions and labels."""

@@ -1,0 +1,97 @@
+"""Random draws, stored so that every segment's chance of being in the sample is known."""
+
+import random
+import secrets
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from annotator.codebooks.models import Example
+from annotator.coding.models import Assignment, Draw, Purpose, Round
+from annotator.corpus.models import Segment
+from annotator.studies.models import Member, Study
+
+
+class Candidate(NamedTuple):
+    id: int
+    session: int
+    language: str
+
+
+def candidates(study: Study, coders: Sequence[Member], per_segment: int = 1, language: str = "") -> list[Candidate]:
+    """The live segments, in session order, that enough of these coders can read."""
+    segments = Segment.objects.live(study).in_order()
+    if language:
+        segments = segments.filter(session__language=language)
+    found = [Candidate(*row) for row in segments.values_list("id", "session_id", "session__language")]
+    languages = {segment.language for segment in found}
+    readable = {code for code in languages if sum(coder.reads(code) for coder in coders) >= per_segment}
+    return [segment for segment in found if segment.language in readable]
+
+
+def draw(
+    study: Study,
+    purpose: str,
+    among: Sequence[Candidate],
+    size: int | None,
+    taken: Collection[int] = (),
+    seed: int | None = None,
+) -> tuple[Draw, list[Candidate]]:
+    """Draw until `size` segments outside `taken` are found. Returns the unsaved draw and those, in drawn order.
+
+    A taken segment that comes up counts as drawn and needs no coding. Leaving it out of the frame would bias the
+    sample, because active rounds take the hard ones.
+    """
+    spent = _spent(study, purpose)
+    frame = [segment for segment in among if segment.id not in spent]
+    seed = secrets.randbits(48) if seed is None else seed
+    members: list[int] = []
+    fresh: list[Candidate] = []
+    for segment in random.Random(seed).sample(frame, len(frame)):
+        if len(fresh) == size:
+            break
+        members.append(segment.id)
+        if segment.id not in taken:
+            fresh.append(segment)
+    return Draw(
+        seed=seed,
+        languages=sorted({segment.language for segment in among}),
+        frame=[segment.id for segment in frame],
+        members=members,
+        probability=len(members) / len(frame) if frame else 0,
+    ), fresh
+
+
+def _spent(study: Study, purpose: str) -> set[int]:
+    """What a new draw leaves out: earlier random samples and, for reliability, what coders have been taught."""
+    rounds = Round.objects.live(study)
+    earlier = rounds.filter(purpose=purpose) if purpose == Purpose.RELIABILITY else rounds
+    drawn = {
+        id for members in Draw.objects.filter(round__in=earlier).values_list("members", flat=True) for id in members
+    }
+    # What a round that closed early never reached goes back into the frame.
+    assigned = Assignment.objects.filter(round__in=earlier)
+    reached = assigned.filter(answer__isnull=False) | assigned.filter(round__state=Round.State.OPEN)
+    if purpose != Purpose.RELIABILITY:
+        reached = reached.exclude(round__purpose=Purpose.PRACTICE)
+    spent = drawn & set(reached.values_list("segment_id", flat=True))
+    if purpose == Purpose.RELIABILITY:
+        practised = Assignment.objects.filter(round__in=rounds.filter(purpose=Purpose.PRACTICE))
+        spent.update(practised.values_list("segment_id", flat=True))
+        spent.update(Example.objects.filter(code__study=study).values_list("segment_id", flat=True))
+    return spent
+
+
+def random_sample(study: Study) -> dict[int, float]:
+    """The randomly drawn segments, each with its probability of being in at least one draw.
+
+    A draw counts for a segment if its frame held it, or would have but for an earlier draw. Segments that were made
+    after a draw had no chance in it, and so form a stratum of their own.
+    """
+    languages = dict(Segment.objects.live(study).values_list("id", "session__language"))
+    missed: dict[int, float] = {}
+    drawn: set[int] = set()
+    for each in Draw.objects.filter(round__in=Round.objects.live(study)).order_by("round__number").iterator(1):
+        for segment in {id for id in drawn if languages.get(id) in each.languages}.union(each.frame):
+            missed[segment] = missed.get(segment, 1.0) * (1 - each.probability)
+        drawn.update(each.members)
+    return {segment: 1 - missed[segment] for segment in drawn if segment in languages}

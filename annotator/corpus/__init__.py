@@ -1,0 +1,1 @@
+"""Sessions, utterances, events, anchors and segments."""

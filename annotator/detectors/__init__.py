@@ -1,0 +1,1 @@
+"""Training, active rounds and evaluation."""

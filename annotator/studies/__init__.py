@@ -1,0 +1,1 @@
+"""Accounts, studies, members and the one permission rule."""

@@ -1,0 +1,81 @@
+"""Accounts, studies, members and one-time links."""
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class User(AbstractUser):
+    language = models.CharField(max_length=8, blank=True)  # of the interface; blank follows the browser
+    is_owner = models.BooleanField(default=False)  # the first real account
+    is_demo = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["is_owner"], condition=models.Q(is_owner=True), name="one_owner")
+        ]
+
+
+class Study(models.Model):
+    name = models.CharField(_("Name"), max_length=120, unique=True)
+    kappa_target = models.FloatField(_("Target for kappa"), default=0.7)
+    hide_outcomes = models.BooleanField(_("Hide whether actions were correct"), default=False)
+    # Session attributes and extra columns that coders and detectors may see.
+    shown_attributes = models.JSONField(default=list)
+    is_demo = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Role(models.TextChoices):
+    LEAD = "lead", _("Lead")
+    CODER = "coder", _("Coder")
+    VIEWER = "viewer", _("Viewer")
+
+
+class Member(models.Model):
+    """A person in a study. Imported coders, and invited ones until they join, have no account."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="members")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="memberships")
+    name = models.CharField(max_length=150)
+    role = models.CharField(max_length=8, choices=Role.choices, default=Role.CODER)
+    languages = models.JSONField(default=list)  # empty: any
+    active = models.BooleanField(default=True)
+    imported = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "user"], name="one_membership"),
+            models.UniqueConstraint(fields=["study", "name"], name="distinct_member_names"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_lead(self) -> bool:
+        return self.role == Role.LEAD
+
+    def reads(self, language: str) -> bool:
+        return not language or not self.languages or language in self.languages
+
+
+class Link(models.Model):
+    """A link that works once. Only the hash of its token is stored."""
+
+    class Kind(models.TextChoices):
+        FIRST_ACCOUNT = "first-account"
+        INVITATION = "invitation"
+        SIGN_IN = "sign-in"
+        RESET = "reset"
+
+    kind = models.CharField(max_length=16, choices=Kind.choices)
+    digest = models.CharField(max_length=64, unique=True)
+    member = models.ForeignKey(Member, models.CASCADE, null=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True)
+    expires = models.DateTimeField()

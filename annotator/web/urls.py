@@ -1,0 +1,14 @@
+"""Each module lists its own addresses."""
+
+from django.urls import include, path
+
+IN_A_STUDY = [
+    "overview",
+    "jobs",
+]
+
+urlpatterns = [
+    path("", include("annotator.web.home")),
+    path("", include("annotator.web.accounts")),
+    *(path("studies/<int:study>/", include(f"annotator.web.{module}")) for module in IN_A_STUDY),
+]
