@@ -1,0 +1,136 @@
+"""The way in: find out what a file is from its content, and hand it to that format's reader."""
+
+from pathlib import PurePath
+
+from annotator.formats import (
+    captions,
+    columns,
+    datashop,
+    elan,
+    exmaralda,
+    folker,
+    log_table,
+    noscribe,
+    session_sheet,
+    source,
+    table,
+    textgrid,
+    timed_text,
+    transcript_table,
+    whisper,
+    word,
+    workbook,
+)
+from annotator.formats.problems import FormatError, gettext_noop
+from annotator.formats.records import MAX_PROBLEMS, Kind, Options, Reading
+
+LONGEST_TIME = 1e10
+_XML_READERS = {module.ROOT: module.read for module in (folker, exmaralda, elan)}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
+_TEXT_SUFFIXES = {"", ".txt", ".text", ".md", ".docx"}
+_XML_SUFFIXES = {".xml", ".flk", ".exb", ".eaf"}
+
+
+def read(name: str, data: bytes, options: Options | None = None) -> Reading:
+    """Never raises on bad input: what is wrong is in the reading's `problems`."""
+    reading = Reading()
+    try:
+        source.check_size(len(data))
+        _read_bytes(PurePath(name).suffix.lower(), data, options or Options(), reading)
+        _check(reading)
+    except FormatError as error:
+        reading.problems.append(error.problem)
+    reading.problems.sort(key=lambda problem: problem.row or float("inf"))
+    return reading
+
+
+def _read_bytes(suffix: str, data: bytes, options: Options, reading: Reading) -> None:
+    named = {columns.key(name) for name in (*options.columns, *options.codes)}
+
+    def known(name: str) -> bool:
+        return columns.is_known(name) or columns.key(name[:100]) in named
+
+    if data.startswith((b"%PDF", b"{\\rtf")) or suffix == ".doc":
+        raise FormatError(gettext_noop("PDF, RTF and .doc files cannot be read. Save the text as .docx or .txt."))
+    if data.startswith(workbook.ZIP) and word.DOCUMENT in source.archive_names(data):
+        _read_text(".docx", word.text_of(data), known, options, reading)
+    elif workbook.is_workbook(data):
+        _read_table(table.from_workbook(data, known, options.sheet), options, reading)
+    else:
+        _read_text(suffix, table.unfenced(source.decode(data)), known, options, reading)
+
+
+def _read_text(suffix: str, text: str, known: table.Known, options: Options, reading: Reading) -> None:
+    if not text.strip():
+        raise FormatError(gettext_noop("The file is empty."))
+    reading.kind = Kind.TRANSCRIPT
+    if table.looks_like_json(text) or suffix in (".json", ".jsonl", ".ndjson"):
+        document = table.parse_json(text)
+        if whisper.matches(document):
+            whisper.read(document, reading)
+        else:
+            _read_table(table.from_json(document), options, reading)
+    elif text.lstrip()[:20].lower().startswith(("<?xml", "<!doctype", "<html")) or suffix in _XML_SUFFIXES:
+        _read_markup(text, options, reading)
+    elif textgrid.matches(text):
+        textgrid.read(text, options, reading)
+    elif suffix in _TABLE_SUFFIXES or (not captions.matches(text) and table.known_names_in(text, known) > 1):
+        _read_table(table.from_delimited(text, known), options, reading)
+    elif captions.matches(text):
+        captions.read(text, options, reading)
+    elif suffix in _TEXT_SUFFIXES:
+        source.check_shape(text.count("\n") // 4)
+        timed_text.read(text, reading)
+    else:
+        message = gettext_noop("The content is not that of a %(suffix)s transcript, nor of another known format.")
+        raise FormatError(message, suffix=suffix)
+
+
+def _read_markup(text: str, options: Options, reading: Reading) -> None:
+    if noscribe.matches(text):
+        noscribe.read(text, reading)
+        return
+    is_page = "<html" in text[:2000].lower()
+    root = None if is_page else source.parse_xml(text)
+    if root is None or root.tag not in _XML_READERS:
+        raise FormatError(gettext_noop("This web page or XML file is not from FOLKER, EXMARaLDA, ELAN or noScribe."))
+    try:
+        _XML_READERS[root.tag](root, options, reading)
+    except RecursionError as error:
+        raise FormatError(gettext_noop("The XML is damaged or cut off.")) from error
+
+
+def _read_table(found: table.Table, options: Options, reading: Reading) -> None:
+    reading.format, reading.sheets = found.format, found.sheets
+    reading.problems += found.broken[: MAX_PROBLEMS - 1]
+    if len(found.sheets) > 1 and not options.sheet:
+        message = gettext_noop("Only the sheet “%(name)s” is read, and not: %(others)s.")
+        reading.note(message, asks="sheet", name=found.sheets[0], others=", ".join(found.sheets[1:]))
+    if datashop.matches(found.header) and options.kind in ("", Kind.LOG):
+        reading.format, reading.kind = "DataShop", Kind.LOG
+        datashop.read(found, options, reading)
+        return
+    reading.header = found.header = columns.unique_names(found.header)
+    reading.sample = found.rows[:3]
+    reading.kind = columns.guess_kind(found, options)
+    roles = columns.assign_roles(found, reading.kind, options)
+    reading.roles = {found.header[position]: role for role, position in roles.items()}
+    columns.check_roles(found, reading.kind, roles)
+    readers = {Kind.LOG: log_table.read, Kind.SESSIONS: session_sheet.read}
+    readers.get(reading.kind, transcript_table.read)(found, roles, options, reading)
+
+
+def _check(reading: Reading) -> None:
+    if not reading.code_columns:
+        reading.utterances = [utterance for utterance in reading.utterances if utterance.text]
+    source.check_shape(len(reading.utterances))
+    for utterance in reading.utterances:
+        start, end = utterance.start, utterance.end
+        if start is not None and end is not None and end < start:
+            reading.reject(utterance.row, gettext_noop("This utterance ends before it starts."))
+        elif not all(0 <= (moment or 0) < LONGEST_TIME for moment in (start, end)):
+            reading.reject(utterance.row, gettext_noop("This utterance has a negative or impossibly large time."))
+    if reading.kind is Kind.CODES and not reading.code_columns:
+        raise FormatError(gettext_noop("The table has no text. Say which columns hold codes or text."), asks="codes")
+    if not (reading.problems or reading.utterances or reading.events or reading.sessions or reading.answers):
+        raise FormatError(gettext_noop("The file holds no speech, events or codes."))
