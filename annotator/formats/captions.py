@@ -8,7 +8,7 @@ from annotator.formats.problems import excerpt, gettext_noop
 from annotator.formats.records import Options, Reading, Utterance
 from annotator.formats.times import clock_seconds
 
-_TIMING = re.compile(r"([\d:.,]+) *(?:-->|[–—]>|→) *([\d:.,]+)(?:\s+\S+:\S+)*")  # noqa: RUF001
+_TIMING = re.compile(r"([\d:.,]+) *(?:-->|[–—]>|→) *([\d:.,]+)(?:\s+\S+:\S+)*")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]+)?\s+([^<>]+)>")
 _TAG = re.compile(r"</?(?:[cibuv]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<\d[\d:.]+>|\{\\an?\d\}", re.IGNORECASE)
 _TEAMS_PIECE = re.compile(r"(.+/\d+)-\d+")

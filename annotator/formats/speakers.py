@@ -5,7 +5,7 @@ from collections import Counter
 
 from annotator.formats.records import Utterance
 
-_PREFIX = re.compile(r"([^\W_][^:\n?!\"“”]{0,49}?) ?[:：](?:\s+|$|(?=[^\W\d_]))")  # noqa: RUF001
+_PREFIX = re.compile(r"([^\W_][^:\n?!\"“”]{0,49}?) ?[:：](?:\s+|$|(?=[^\W\d_]))")
 _PARTICLES = {"de", "del", "der", "den", "di", "da", "van", "von", "la", "le", "al", "bin", "zu"}
 
 

@@ -15,7 +15,7 @@ XLSX_MAX_ROWS = 1_048_576
 XLSX_MAX_CHARACTERS = 32_767
 
 # Text that already starts with apostrophes gets one more, which is what makes the guard reversible.
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")  # noqa: RUF001
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 
 
 def guard(text: str) -> str:

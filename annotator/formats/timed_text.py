@@ -9,8 +9,8 @@ from annotator.formats.records import Reading, Utterance
 from annotator.formats.times import clock_seconds
 
 _TIME = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
-_STAMP = rf"[\[(]?(?P<start>{_TIME})(?: *(?:-->|[-–—]) *(?P<end>{_TIME}))?[\])]?"  # noqa: RUF001
-_STAMPED = re.compile(rf"(?:(?P<name>[^\W_][^:\[]{{0,49}}?)(?P<gap> ?:\s*|\s+))??{_STAMP}(?::|\s+[-–]|)(?:\s+|$)")  # noqa: RUF001
+_STAMP = rf"[\[(]?(?P<start>{_TIME})(?: *(?:-->|[-–—]) *(?P<end>{_TIME}))?[\])]?"
+_STAMPED = re.compile(rf"(?:(?P<name>[^\W_][^:\[]{{0,49}}?)(?P<gap> ?:\s*|\s+))??{_STAMP}(?::|\s+[-–]|)(?:\s+|$)")
 _F4 = re.compile(r"#(\d{1,2}:\d\d:\d\d(?:[-.,]\d{1,3})?)#")
 _INLINE = re.compile(rf"\[({_TIME})\]")
 _CREDIT = re.compile(r"Transcribed by (https://)?otter\.ai\S*|Transcription for .*", re.IGNORECASE)

@@ -24,7 +24,9 @@ def read_sheet(data: bytes, name: str, fit: Callable[[list[list[str]]], int]) ->
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {title: sheet for title in visible if (sheet := book.get_sheet_by_name(title)).height}
+        merges = b"opendocument" not in data[:200]  # calamine cannot list them there
+        loaded = (book.get_sheet_by_name(title, load_merged_cells=merges) for title in visible)
+        sheets = {sheet.name: sheet for sheet in loaded if sheet.height}
     except CalamineError as error:
         message = gettext_noop("The file is damaged, protected by a password, or neither a workbook nor a .docx file.")
         raise FormatError(message) from error
@@ -41,11 +43,18 @@ def read_sheet(data: bytes, name: str, fit: Callable[[list[list[str]]], int]) ->
 
 def _rows(sheet: CalamineSheet, limit: int | None = None) -> Iterator[list[str]]:
     rows = sheet.to_python(skip_empty_area=False, nrows=limit, preserve_errors=True)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, _) in _merges(sheet):
         for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards holds for each of its rows
             if left < len(row):
                 row[left] = rows[top][left]
     return ([_text(cell) for cell in row] for row in rows)
+
+
+def _merges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges
+    except CalamineError:
+        return []
 
 
 def _text(cell: object) -> str:
