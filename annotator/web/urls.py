@@ -5,10 +5,13 @@ from django.urls import include, path
 IN_A_STUDY = [
     "overview",
     "jobs",
+    "desk",
+    "detectors",
 ]
 
 urlpatterns = [
     path("", include("annotator.web.home")),
     path("", include("annotator.web.accounts")),
+    path("", include("annotator.web.desk_saving")),
     *(path("studies/<int:study>/", include(f"annotator.web.{module}")) for module in IN_A_STUDY),
 ]

@@ -1,0 +1,122 @@
+"""Figures for a study's detectors. They come from the random sample, never from the segments chosen for being hard."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from annotator.coding.draws import random_sample
+from annotator.coding.labels import counted_answers
+from annotator.coding.models import Purpose
+from annotator.corpus.models import Session
+from annotator.detectors.material import Material
+from annotator.detectors.vectors import Embedder, encoder_name
+from annotator.errors import Refusal
+from annotator.jobs.progress import Progress, part
+from annotator.studies.languages import language_code
+from annotator.studies.models import Study
+from modeling.evaluation import Assessment, assess
+from modeling.recipes import RECIPES
+from modeling.training import Learner, Outcome, coded_rows, default_learner, grouped_splits, hold_out, trainable
+
+SEED = 0
+ENOUGH_RANDOM = 100  # labels in the random sample, from which on imported ones of unknown sampling are not needed
+Conditions = Sequence[tuple[str, str]]
+Figures = dict[str, Any]
+
+
+class Sample:
+    """Which labels each code is judged on, and how much each weighs."""
+
+    def __init__(self, material: Material) -> None:
+        self.material = material
+        chances = random_sample(material.study)
+        random = np.array([1 / chances[id] if id in chances else 0 for id in material.ids.tolist()])
+        imports = counted_answers(material.study).filter(round__purpose=Purpose.IMPORTED)
+        imported = material.among(imports.values_list("segment_id", flat=True))
+        known = ~np.isnan(material.labels)
+        self.is_random = known[random > 0].sum(0) >= np.minimum(known[imported].sum(0), ENOUGH_RANDOM)
+        self.weights = np.where(self.is_random, random[:, None], imported[:, None])
+
+    def figures(self, outcome: Outcome, within: np.ndarray | None = None, grouped: bool = True) -> list[Figures]:
+        """Per code. `within` marks the tested segments; without `grouped`, training and test shared their group."""
+        material = self.material
+        weights = self.weights if within is None else self.weights * within[:, None]
+        disputes = (material.disputed & (weights > 0)).sum(0).tolist()
+        results = []
+        for column, found in enumerate(assess(outcome, material.labels, weights)):
+            labels = material.labels[:, column]
+            if found.reason is None and not grouped:
+                found = Assessment(found.n, found.cases, "one_group")
+            elif not found.n and within is None and trainable(labels[:, None])[0]:
+                found = Assessment(0, 0, "no_sample")
+            counts = {"present": int((labels == 1).sum()), "absent": int((labels == 0).sum())}
+            sampling = "random" if self.is_random[column] else "unknown"
+            results.append(asdict(found) | counts | {"sampling": sampling, "disputed": disputes[column]})
+        return results
+
+
+def several_groups(material: Material, rows: np.ndarray) -> bool:
+    return len(np.unique(material.groups[rows])) > 1
+
+
+def evaluate(
+    study: Study, progress: Progress, train: Conditions = (), test: Conditions = (), recipe: str | None = None
+) -> dict[str, Figures]:
+    """Figures by code name: cross-validated, or from training on one slice of the sessions and testing on another."""
+    material = Material(study)
+    coded = coded_rows(material.labels)
+    if not len(coded):
+        raise Refusal(_("This study has no labels yet."))
+    learning, tested = _slice(material, train), _slice(material, test)
+    splits = _splits(material, coded[learning[coded]], coded[tested[coded]])
+    learner = _learner(material, recipe, part(progress, 0, 0.5))
+    step = _("Training and testing")
+    outcome = hold_out(learner, material.labels, splits, lambda done, total: progress((1 + done / total) / 2, step))
+    outcome.scores[:, ~trainable(material.labels[learning])] = np.nan
+    figures = Sample(material).figures(outcome, tested if test else None)
+    return {code.name: found for code, found in zip(material.book.codes, figures, strict=True)}
+
+
+def _splits(material: Material, train: np.ndarray, test: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Where the slices share groups, each fold of the test slice is kept out of its own training."""
+    groups = material.groups
+    shared = np.isin(groups[test], groups[train]).any() and several_groups(material, test)
+    tests = [held for _, held in grouped_splits(test, groups, SEED)] if shared else [test]
+    splits = [(train[~np.isin(groups[train], groups[held])], held) for held in tests]
+    if not all(len(rows) for rows, _held in splits):
+        raise Refusal(_("Training and test need labels from different groups, and there are too few groups for that."))
+    return splits
+
+
+def _learner(material: Material, recipe: str | None, progress: Progress) -> Learner:
+    embedder = Embedder.named(encoder_name(material.study), progress)
+    if recipe:
+        vectors = embedder.sentences([item.text for item in material.corpus.items], progress)
+        return RECIPES[recipe](vectors, material.labels, SEED)
+    features = material.features(embedder, progress)[0]
+    return default_learner(features, material.labels, material.groups, material.scales, SEED)
+
+
+def _slice(material: Material, conditions: Conditions) -> np.ndarray:
+    """The segments that meet every key. A key that is given twice allows either value."""
+    described = {id: _described(session) for id, session in material.corpus.sessions.items()}
+    chosen = set(described)
+    for key in {key for key, _value in conditions}:
+        if not any(key in values for values in described.values()):
+            keys = ", ".join(sorted({name for values in described.values() for name in values}))
+            raise Refusal(_("Sessions have no “%(key)s”. They have: %(keys)s.") % {"key": key, "keys": keys})
+        wanted = {language_code(value) if key == "language" else value for name, value in conditions if name == key}
+        chosen &= {id for id, values in described.items() if values.get(key) in wanted}
+    rows = np.array([item.session in chosen for item in material.corpus.items])
+    if np.isnan(material.labels[rows]).all():
+        slice = ", ".join(f"{key}={value}" for key, value in conditions)
+        raise Refusal(_("No coded segment has %(slice)s.") % {"slice": slice})
+    return rows
+
+
+def _described(session: Session) -> dict[str, str]:
+    attributes = {name: str(value) for name, value in session.attributes.items()}
+    return attributes | {"session": session.name, "group": session.group, "language": session.language}
