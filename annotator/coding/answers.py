@@ -4,13 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
-from django.db import transaction
+from django.db import IntegrityError, connection, transaction
 from django.utils.translation import gettext as _
 
 from annotator.codebooks.book import Book
 from annotator.coding.models import Answer, Assignment
 from annotator.errors import Refusal
 from annotator.jobs.queueing import request_retraining
+from annotator.studies.access import CODERS
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Draft:
     note: str = ""
     seconds: float | None = None
     text_revision: int = 1
+    covers: Collection[int] | None = None  # the codes that were on screen; by default those of the segment's roles
 
 
 def check_choice(book: Book, codes: Collection[int], covers: Collection[int]) -> None:
@@ -38,15 +40,30 @@ def check_choice(book: Book, codes: Collection[int], covers: Collection[int]) ->
 def save_answer(assignment: Assignment, book: Book, draft: Draft) -> Answer:
     """`book` is the version that was on screen. Saving the same draft again changes nothing."""
     coded = draft.state == Answer.State.CODED
-    codes, covers = (sorted(set(draft.codes)), book.covered(assignment.segment.roles)) if coded else ([], [])
+    covers = book.covered(assignment.segment.roles) if draft.covers is None else sorted(draft.covers)
+    codes, covers = (sorted(set(draft.codes)), covers) if coded else ([], [])
     check_choice(book, codes, covers)
-    with transaction.atomic():
-        rows = Assignment.objects.select_for_update(of=["self"]).filter(pk=assignment.pk)
-        locked, current = rows.values_list("locked", "answer__client_id").get()
-        conflict = Answer.Conflict.LATE if locked else Answer.Conflict.STALE if current != draft.replaces else ""
-        values = vars(draft) | {"codes": codes, "covers": covers, "version": book.version, "conflict": conflict}
-        answer, new = Answer.objects.get_or_create(client_id=draft.client_id, assignment=assignment, defaults=values)
-        if new and not conflict:
-            Assignment.objects.filter(pk=assignment.pk).update(answer=answer)
-            request_retraining(book.version.study_id)
-    return answer
+    values = vars(draft) | {"codes": codes, "covers": covers, "version": book.version, "assignment": assignment}
+    try:
+        with transaction.atomic():
+            answer = Answer.objects.create(**values, conflict=_conflict(assignment, draft))
+            if not answer.conflict:
+                Assignment.objects.filter(pk=assignment.pk).update(answer=answer)
+                request_retraining(book.version.study_id)
+            return answer
+    except IntegrityError:
+        if earlier := assignment.revisions.filter(client_id=draft.client_id).first():
+            return earlier
+        raise Refusal(_("This answer has the id of another one.")) from None
+
+
+def _conflict(assignment: Assignment, draft: Draft) -> str:
+    """Locks the assignment. Its answer is read afterwards, so that a save that held the lock meanwhile is seen."""
+    rows = Assignment.objects.filter(pk=assignment.pk)
+    if connection.features.has_select_for_update:
+        rows.select_for_update().values_list("pk").get()
+    facts = rows.values_list("locked", "member__active", "member__role", "answer__client_id")
+    locked, active, role, current = facts.get()
+    if locked or not active or role not in CODERS:
+        return Answer.Conflict.LATE
+    return Answer.Conflict.STALE if current != draft.replaces else ""

@@ -5,6 +5,14 @@ from django.urls import include, path
 IN_A_STUDY = [
     "overview",
     "jobs",
+    "team",
+    "codebook",
+    "codebook_editor",
+    "rounds",
+    "agreement",
+    "segments",
+    "discussion",
+    "export",
     "desk",
     "detectors",
 ]
