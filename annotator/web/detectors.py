@@ -107,7 +107,7 @@ def code_page(request: Request, member: Member, code: int) -> HttpResponse:
         "run": run,
         "standing": standing,
         "figures": standing.figures,
-        "charts": detectors_curves.charts(standing, member.study.kappa_target),
+        "curves": detectors_curves.learning_curves(standing, member.study.kappa_target),
         "job": _current_job(member, runs.DRAW_CURVE),
         "sees_scores": scores.may_see_scores(member),
     }
@@ -141,7 +141,12 @@ def encoder(request: Request, member: Member) -> HttpResponse:
         with refusals_into(form):
             vectors.choose_encoder(member.study, form.cleaned_data["encoder"])
             return redirect("detectors", member.study_id)
-    return render(request, "detectors/encoder.html", {"form": form})
+    intro = _(
+        "The encoder turns text into the numbers that detectors learn from. After a change every segment is read "
+        "again. Your labels stay as they are."
+    )
+    context = {"form": form, "title": _("Choose the encoder"), "intro": intro, "verb": _("Save and retrain")}
+    return render(request, "parts/form_page.html", context)
 
 
 urlpatterns = [

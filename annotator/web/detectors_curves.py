@@ -1,44 +1,50 @@
-"""A code's learning curves, laid out for an SVG of 340 by 220."""
+"""A code's learning curves: three panels in one figure, each with its band of intervals."""
 
-from math import log
-from typing import Any
+from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
 from annotator.detectors.advice import Standing
+from annotator.web.charts import FAINT, TARGET, WIDTH, axis, element, figure, text
+from annotator.web.tags import count
 
-LEFT, RIGHT, TOP, BOTTOM = 56, 316, 10, 176
+PANEL = WIDTH // 3
+TOP, BOTTOM = 28, 170
 
 
-def charts(standing: Standing, target: float) -> list[dict[str, Any]]:
+def learning_curves(standing: Standing, target: float) -> str:
     if len(standing.curve) < 2:
-        return []
-    return [
-        _chart(standing, "auc", _("AUC"), None),
-        _chart(standing, "precision", _("Average precision"), None),
-        _chart(standing, "kappa", _("Kappa with the labels"), target),
+        return ""
+    panels = [
+        *_panel(standing, "auc", _("AUC"), 0),
+        *_panel(standing, "precision", _("Average precision"), PANEL),
+        *_panel(standing, "kappa", _("Kappa with the labels"), 2 * PANEL, target),
     ]
+    return figure(_("Learning curves"), BOTTOM + 46, panels)
 
 
-def _chart(standing: Standing, name: str, title: str, target: float | None) -> dict[str, Any]:
-    """Training sizes double from point to point, so they are spaced by their logarithm."""
-    first, last = log(standing.curve[0]["size"]), log(standing.curve[-1]["size"])
-    points = []
-    for point in standing.curve:
-        estimate = point[name]
-        heights = {end: _height(estimate["value"] if value is None else value) for end, value in estimate.items()}
-        x = round(LEFT + (RIGHT - LEFT) * (log(point["size"]) - first) / (last - first))
-        points.append({"x": x, "size": point["size"], **heights})
-    band = [*((p["x"], p["high"]) for p in points), *((p["x"], p["low"]) for p in reversed(points))]
-    return {
-        "title": title,
-        "points": points,
-        "line": " ".join(f"{point['x']},{point['value']}" for point in points),
-        "band": " ".join(f"{x},{y}" for x, y in band),
-        "ticks": [(value, _height(value)) for value in (0, 0.25, 0.5, 0.75, 1)],
-        "target": None if target is None else _height(target),
-    }
+def _panel(standing: Standing, name: str, title: str, offset: int, target: float | None = None) -> list[str]:
+    """Training sizes double from point to point, so even spacing is a logarithmic axis."""
+    estimates, colour = [point[name] for point in standing.curve], standing.code.colour
+    left, right = offset + 32, offset + PANEL - 14
+    y, levels = axis([estimate["low"] for estimate in estimates], BOTTOM, TOP)
+    xs = [left + (right - left) * (index + 0.5) / len(estimates) for index in range(len(estimates))]
+    low, middle, high = (
+        [(x, y(each["value"] if each[end] is None else each[end])) for x, each in zip(xs, estimates, strict=True)]
+        for end in ("low", "value", "high")
+    )
+    centre = (left + right) / 2
+    parts: list[str] = [text(title, centre, 10, limit=40), text(_("Training labels"), centre, BOTTOM + 32)]
+    parts += [text(count(point["size"]), x, BOTTOM + 14) for x, point in zip(xs, standing.curve, strict=True)]
+    for level, label in levels.items():
+        parts.append(element("line", x1=left, x2=right, y1=y(level), y2=y(level), **FAINT))
+        parts.append(text(label, left - 6, y(level), "end"))
+    if target is not None:
+        parts.append(element("line", x1=left, x2=right, y1=y(target), y2=y(target), **TARGET))
+    parts.append(element("polygon", points=_points([*high, *reversed(low)]), fill=colour, opacity=0.18))
+    parts.append(element("polyline", points=_points(middle), stroke=colour, stroke_width=2, fill="none"))
+    return [*parts, *(element("circle", cx=x, cy=height, r=3, fill=colour) for x, height in middle)]
 
 
-def _height(value: float) -> int:
-    return round(BOTTOM - (BOTTOM - TOP) * max(value, 0))
+def _points(points: Iterable[tuple[float, float]]) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)

@@ -1,7 +1,7 @@
 """Scoring this study with the detectors of another, and downloading those scores."""
 
 from django import forms
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 from annotator.detectors import loans, scores
 from annotator.detectors.advice import REASONS
 from annotator.detectors.models import Loan
-from annotator.formats.spreadsheet import csv_chunks
 from annotator.jobs.queueing import enqueue
 from annotator.studies.access import LEADS
 from annotator.studies.models import Member
+from annotator.web import downloads
 from annotator.web.access import Request, for_members
 from annotator.web.forms import posted
 
@@ -34,11 +34,10 @@ def loans_page(request: Request, member: Member) -> HttpResponse:
 
 
 @for_members(LEADS)
-def download(request: Request, member: Member, loan: int) -> StreamingHttpResponse:
+def download(request: Request, member: Member, loan: int) -> HttpResponseBase:
     scores.refuse_while_blind(member)
     table = loans.score_table(get_object_or_404(Loan, study=member.study, pk=loan))
-    headers = {"Content-Disposition": 'attachment; filename="borrowed-scores.csv"'}
-    return StreamingHttpResponse(csv_chunks(*table), content_type="text/csv; charset=utf-8", headers=headers)
+    return downloads.table("borrowed-scores", "csv", *table)
 
 
 urlpatterns = [
