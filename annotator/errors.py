@@ -1,5 +1,26 @@
 """The one error that is meant for users."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.utils.translation import gettext as _
+
+from annotator.formats.problems import FormatError, Problem
+
 
 class Refusal(Exception):
     """The request cannot be carried out. The message says why, in the user's words, and nothing was changed."""
+
+
+def worded(problem: Problem) -> str:
+    return _(problem.template) % problem.params
+
+
+@contextmanager
+def file_errors_refused() -> Iterator[None]:
+    """The readers and writers know no Django, so their errors are translated here."""
+    try:
+        yield
+    except FormatError as error:
+        text, row = worded(error.problem), error.problem.row
+        raise Refusal(_("Row %(row)s: %(text)s") % {"row": row, "text": text} if row else text) from error

@@ -37,9 +37,9 @@ def revising(study: Study) -> Iterator[Version]:
         version = last if last and not last.sealed else Version(study=study, number=last.number + 1 if last else 1)
         yield version
         content = _content(study)
+        last = study.versions.last()  # a block inside this one may have written it
         if last is None or content != last.content:
-            version.content = content
-            version.save()
+            study.versions.update_or_create(number=version.number, defaults={"content": content})
 
 
 def save_dimension(dimension: Dimension, titles: Mapping[str, str], kind: str, roles: Sequence[str] = ()) -> Dimension:
@@ -55,8 +55,7 @@ def add_code(dimension: Dimension, name: str, wording: Mapping[str, Any] | None 
     """`looks` may hold a `colour` and a `key`; by default the code gets the next free ones."""
     study = dimension.study
     with revising(study):
-        count = study.codes.count()
-        if count >= MAX_CODES:
+        if study.codes.count() >= MAX_CODES:
             raise Refusal(_("A codebook holds at most %(limit)s codes.") % {"limit": MAX_CODES})
         code = Code(
             study=study,
@@ -64,7 +63,7 @@ def add_code(dimension: Dimension, name: str, wording: Mapping[str, Any] | None 
             position=(study.codes.aggregate(last=Max("position"))["last"] or 0) + 1,
             name=name.strip(),
             wording=wording or {},
-            colour=looks.get("colour") or COLOURS[count % len(COLOURS)],
+            colour=looks.get("colour") or next_colour(study),
             key=looks.get("key") or free_key(study),
         )
         _save(code)
@@ -115,6 +114,10 @@ def add_example(code: Code, text: str, language: str, counter: bool, segment: Se
 def remove_example(example: Example) -> None:
     with revising(example.code.study):
         Example.objects.filter(pk=example.pk).update(removed=True)
+
+
+def next_colour(study: Study) -> str:
+    return COLOURS[study.codes.count() % len(COLOURS)]
 
 
 def free_key(study: Study) -> str:
