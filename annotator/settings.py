@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "annotator.coding",
     "annotator.reliability",
     "annotator.detectors",
+    "annotator.workflows",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -139,5 +140,5 @@ LOGGING = {
     "disable_existing_loggers": False,
     "handlers": {"stderr": {"class": "logging.StreamHandler"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {name: {"level": "ERROR"} for name in ("django.request", "axes", "waitress.queue")},
+    "loggers": {name: {"level": "ERROR"} for name in ("django.request", "axes", "waitress.queue", "kombu")},
 }

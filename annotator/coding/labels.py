@@ -57,8 +57,14 @@ def counted_answers(study: Study) -> QuerySet[Assignment]:
 class Labels:
     """The labels of a study, or of some of its segments. Equal sets of answers are worked out once."""
 
-    def __init__(self, study: Study, segments: Collection[int] | None = None, hidden: Collection[int] = ()) -> None:
-        self.book = current_book(study)
+    def __init__(
+        self,
+        study: Study,
+        segments: Collection[int] | None = None,
+        hidden: Collection[int] = (),
+        book: Book | None = None,
+    ) -> None:
+        self.book = book or current_book(study)
         self._hidden = frozenset(hidden)
         versions = list(study.versions.all())
         self._known = {version.number: {code.id for code in Book(version).codes} for version in versions}

@@ -2,7 +2,7 @@
 
 import random
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.utils.translation import gettext as _
 
@@ -74,3 +74,11 @@ def open_recoding(study: Study, coders: Sequence[Member], language: str = "", do
     segments = [segment for segment in draws.candidates(study, coders, 1, language) if segment.id in wanted]
     work = dealing.split(segments, coders, double_share, secrets.randbits(48))
     return open_round(study, Purpose.CODING, work, language=language)
+
+
+OPENERS: dict[str, Callable[..., Round]] = {
+    "practice": open_practice,
+    "reliability": open_reliability,
+    "coding": open_coding,
+    "recoding": open_recoding,
+}

@@ -12,10 +12,12 @@ from annotator.jobs.queueing import worker_is_up
 from annotator.studies.access import EVERYONE, LEADS, READERS
 from annotator.studies.languages import language_name
 from annotator.studies.models import Member
+from annotator.web import charts
 
 register = template.Library()
 register.filter("language", language_name)
 register.simple_tag(waiting_rounds)
+register.simple_tag(charts.interval)
 
 
 @register.filter

@@ -5,6 +5,11 @@ from django.urls import include, path
 IN_A_STUDY = [
     "overview",
     "jobs",
+    "data",
+    "sessions",
+    "sync",
+    "segmenting",
+    "recordings",
     "team",
     "codebook",
     "codebook_editor",
