@@ -63,6 +63,9 @@ class SessionQuerySet(models.QuerySet["Session"]):
     def live(self, study: Study) -> "SessionQuerySet":
         return self.filter(study=study, batch__published=True)
 
+    def languages(self) -> list[str]:
+        return sorted(self.exclude(language="").values_list("language", flat=True).distinct())
+
 
 class Session(models.Model):
     study = models.ForeignKey(Study, models.PROTECT, related_name="+")

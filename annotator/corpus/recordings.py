@@ -58,9 +58,16 @@ def attach(session: Session, file: IO[bytes], name: str) -> Recording:
     content = file if isinstance(file, File) else File(file)
     stored = default_storage.save(f"recordings/{uuid4().hex}{suffix}", content)
     with transaction.atomic():
-        Recording.objects.filter(session=session).delete()
+        earlier = Recording.objects.filter(session=session)
+        model = earlier.values_list("transcribed_by", flat=True).first()
+        earlier.delete()
         return Recording.objects.create(
-            session=session, file=stored, name=name[-255:], content_type=CONTENT_TYPES[suffix], duration=duration
+            session=session,
+            file=stored,
+            name=name[-255:],
+            content_type=CONTENT_TYPES[suffix],
+            duration=duration,
+            transcribed_by=model or "",
         )
 
 

@@ -5,6 +5,7 @@ from django.urls import include, path
 IN_A_STUDY = [
     "overview",
     "jobs",
+    "imports",
     "data",
     "sessions",
     "sync",

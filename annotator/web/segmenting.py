@@ -1,0 +1,152 @@
+"""Choosing the rule, the events that cut, action categories and task contexts, with a preview."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+from typing import Any, NamedTuple
+
+from django.db.models import Count, F
+from django.db.models.expressions import Combinable
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotator.corpus import describing
+from annotator.corpus.material import CONTEXT_FIELDS, context_value
+from annotator.corpus.models import Rule, Segmenting, Session
+from annotator.errors import Refusal
+from annotator.studies.access import LEADS
+from annotator.studies.models import Member, Study
+from annotator.web.access import Request, for_members
+from annotator.web.confirming import accepted, confirming
+from annotator.web.tokens import token
+from annotator.workflows import resegmenting
+
+MOST_VALUES = 500
+LENGTHS = {0: "0", 1: "1–3", 4: "4–10", 11: "11–25", 26: "26–50", 51: "51–100", 101: "101–250", 251: "251+"}
+
+
+class Value(NamedTuple):
+    text: str
+    token: str
+    events: int
+
+
+def _values(study: Study, column: Combinable) -> list[Value]:
+    rows = describing.study_log(study).annotate(value=column).values_list("value").annotate(events=Count("id"))
+    common = rows.order_by("-events", "value")[:MOST_VALUES]
+    return [Value(text, token(text), events) for text, events in common if text is not None]
+
+
+def _contexts(study: Study, segmenting: Segmenting, column: str) -> dict[str, Any]:
+    named = segmenting.contexts if column == segmenting.context_column else {}
+    values = _values(study, context_value(column))
+    return {"contexts": [(value, named.get(value.text, value.text)) for value in values if value.text]}
+
+
+def _columns(study: Study) -> dict[str, str]:
+    own = dict(zip(CONTEXT_FIELDS, [_("Context"), _("Problem"), _("Action"), _("Input")], strict=True))
+    return own | {name: name for name in describing.log_columns(study) if name not in own}
+
+
+def _column(study: Study, sent: QueryDict) -> str:
+    column = sent.get("context_column", CONTEXT_FIELDS[0])
+    if column not in CONTEXT_FIELDS and column not in _columns(study):
+        raise Refusal(_("The logs have no such column."))
+    return column
+
+
+def _typed(sent: QueryDict, field: str, values: Sequence[Value]) -> dict[str, str]:
+    """Only values that were on the page: one that an import has brought since keeps its default."""
+    return {v.text: str(sent[f"{field}-{v.token}"]).strip() for v in values if f"{field}-{v.token}" in sent}
+
+
+def _passive(sent: QueryDict, field: str, values: Sequence[Value], before: list[str]) -> list[str]:
+    listed, cutting = set(sent.getlist(field)), set(sent.getlist(f"cutting-{field}"))
+    offered = {value.text: value.token in cutting for value in values if value.token in listed}
+    return sorted(text for text, cuts in (dict.fromkeys(before, False) | offered).items() if not cuts)
+
+
+def _plan(study: Study, sent: QueryDict) -> resegmenting.Plan:
+    if sent.get("rule") not in Rule.values:
+        raise Refusal(_("Choose a rule."))
+    before, actions, column = Segmenting.of(study), _values(study, F("action")), _column(study, sent)
+    categories = before.categories | _typed(sent, "category", actions)
+    contexts = before.contexts if column == before.context_column else {}
+    contexts = contexts | _typed(sent, "context", _values(study, context_value(column)))
+    settings = {
+        "rule": sent["rule"],
+        "passive_actions": _passive(sent, "action", actions, before.passive_actions),
+        "passive_actors": _passive(sent, "actor", _values(study, F("actor")), before.passive_actors),
+        "tutor_cuts": "tutor_cuts" in sent,
+        "categories": {action: category for action, category in categories.items() if category},
+        "context_column": column,
+        "contexts": {value: context for value, context in contexts.items() if context != value},
+    }
+    return resegmenting.Plan(settings, cut_coded_sheets="cut_coded_sheets" in sent)
+
+
+@for_members(LEADS)
+@confirming
+def segmenting_page(request: Request, member: Member) -> HttpResponse:
+    study = member.study
+    if request.method == "POST":
+        plan = _plan(study, request.POST)
+        resegmenting.check(study, plan, accepted(request))
+        job = resegmenting.request_resegmenting(member, plan, accepted(request), request.path)
+        return redirect("job", study.pk, job.pk)
+    segmenting, sessions = Segmenting.of(study), Session.objects.live(study)
+    explanations = [
+        _("Joins the utterances that start between two consecutive events."),
+        _("A run of events in one task context, with all that is said meanwhile."),
+        _("Joins consecutive utterances of one speaker."),
+        _("Every utterance is a segment."),
+    ]
+    context = {
+        "segmenting": segmenting,
+        "rules": zip(Rule, explanations, strict=True),
+        "actions": [(value, segmenting.categories.get(value.text, "")) for value in _values(study, F("action"))],
+        "actors": _values(study, F("actor")),
+        "by_tutor": describing.study_log(study).filter(by_tutor=True).count(),
+        "columns": _columns(study).items(),
+        "any_sessions": sessions.exists(),
+        "coded_sheets": sessions.filter(by_row=True).exists(),
+        "most": MOST_VALUES,
+    }
+    return render(request, "data/segmenting.html", context | _contexts(study, segmenting, segmenting.context_column))
+
+
+@for_members(LEADS)
+def context_values(request: Request, member: Member) -> HttpResponse:
+    context = _contexts(member.study, Segmenting.of(member.study), _column(member.study, request.GET))
+    response = render(request, "data/contexts.html", context)
+    response["HX-Trigger-After-Swap"] = "contexts-listed"
+    return response
+
+
+@for_members(LEADS)
+@require_POST
+def preview(request: Request, member: Member) -> HttpResponse:
+    plan = _plan(member.study, request.POST)
+    impact, rule = resegmenting.preview(member.study, plan), plan.settings["rule"]
+    edges = list(LENGTHS)
+    bins = Counter(edges[bisect_right(edges, words) - 1] for words in impact.words)
+    context = {
+        "impact": impact,
+        "note": resegmenting.fallback_note(rule, impact),
+        "no_contexts": rule == Rule.TASK_CONTEXT and not impact.rules[rule],
+        "words": impact.words and (median(impact.words), max(impact.words)),
+        "seconds": impact.seconds and (median(impact.seconds), max(impact.seconds)),
+        "bars": [(label, bins[edge], bins[edge] / max(bins.values(), default=1)) for edge, label in LENGTHS.items()],
+    }
+    return render(request, "data/segmenting_preview.html", context)
+
+
+urlpatterns = [
+    path("data/segmenting/", segmenting_page, name="segmenting"),
+    path("data/segmenting/contexts/", context_values, name="segmenting-contexts"),
+    path("data/segmenting/preview/", preview, name="segmenting-preview"),
+]
