@@ -17,10 +17,10 @@ def worded(problem: Problem) -> str:
 
 
 @contextmanager
-def file_errors_refused() -> Iterator[None]:
-    """The readers and writers know no Django, so their errors are translated here."""
+def refusing_bad_files() -> Iterator[None]:
+    """Turn what a reader or writer of files raises into a refusal in the user's language."""
     try:
         yield
     except FormatError as error:
-        text, row = worded(error.problem), error.problem.row
+        row, text = error.problem.row, worded(error.problem)
         raise Refusal(_("Row %(row)s: %(text)s") % {"row": row, "text": text} if row else text) from error

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 from annotator.codebooks import editing, qdc
 from annotator.codebooks.book import Book
 from annotator.codebooks.models import Code, Dimension, Kind
-from annotator.errors import Refusal, file_errors_refused
+from annotator.errors import Refusal, refusing_bad_files
 from annotator.formats.table import read_table
 from annotator.studies.models import Study
 
@@ -41,7 +41,7 @@ def use_starter(study: Study, name: str) -> None:
     load(study, (Path(__file__).parent / "starters" / f"{name}.csv").read_bytes())
 
 
-@file_errors_refused()
+@refusing_bad_files()
 def load(study: Study, data: bytes, language: str = "en") -> int:
     """Add the codes of a table or a REFI-QDA codebook, and reword those that exist. Returns how many it held.
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from filelock import FileLock
 from tqdm import tqdm
 
-from annotator.errors import Refusal, file_errors_refused
+from annotator.errors import Refusal, refusing_bad_files
 from annotator.jobs.progress import Progress
 
 
@@ -23,7 +23,7 @@ class Command(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         migrate_if_needed()
         try:
-            with file_errors_refused():
+            with refusing_bad_files():
                 return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(" ".join(str(refusal).splitlines())) from refusal

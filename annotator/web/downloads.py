@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from django.http import FileResponse, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from annotator.errors import file_errors_refused
+from annotator.errors import refusing_bad_files
 from annotator.formats import spreadsheet
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -20,7 +20,7 @@ def file(name: str, content: bytes | str, content_type: str) -> HttpResponse:
     return HttpResponse(content, content_type=content_type, headers=_saved_as(name))
 
 
-@file_errors_refused()
+@refusing_bad_files()
 def table(
     stem: str, extension: str, header: Sequence[str], rows: Iterable[Sequence[spreadsheet.Cell]]
 ) -> HttpResponseBase:
