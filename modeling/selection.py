@@ -10,6 +10,7 @@ SKETCH_BITS = 256
 NEAR_DUPLICATE_BITS = 36  # a cosine of about .9
 RANDOM_SHARE = 0.2
 FEW_CASES = 5
+DOUBT = 0.2
 
 
 @dataclass(frozen=True)
@@ -85,11 +86,16 @@ def likely_cases(pool: Pool, code: int, size: int) -> list[Pick]:
     return list(batch.picks.values())
 
 
-def doubtful_labels(scores: np.ndarray, labels: np.ndarray, least: float = 0.8) -> list[tuple[int, int]]:
-    """Segment and code wherever the out-of-fold score gives the other answer at least this probability, worst first."""
-    doubt = np.nan_to_num(np.abs(labels - scores))
-    rows, codes = np.nonzero(doubt >= least)
-    return [(int(rows[i]), int(codes[i])) for i in np.argsort(-doubt[rows, codes], kind="stable")]
+def doubtful_labels(scores: np.ndarray, labels: np.ndarray) -> list[tuple[int, int]]:
+    """Segment and code wherever the out-of-fold score strongly contradicts the label, worst first.
+
+    The label's probability must also be under half its base rate, or every case of a rare code would be doubted.
+    """
+    rates = (labels == 1).sum(0) / np.maximum((~np.isnan(labels)).sum(0), 1)
+    belief, base = 1 - np.abs(labels - scores), 1 - np.abs(labels - rates)
+    strength = belief / np.maximum(np.minimum(DOUBT, base / 2), 1e-9)
+    rows, codes = np.nonzero(strength <= 1)
+    return [(int(rows[i]), int(codes[i])) for i in np.argsort(strength[rows, codes], kind="stable")]
 
 
 def _ranking(pool: Pool, code: int, cases: int, ties: np.ndarray) -> tuple[np.ndarray, str]:

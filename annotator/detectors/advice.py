@@ -11,6 +11,7 @@ from annotator.coding.blindness import blind_since
 from annotator.detectors import runs, scores
 from annotator.detectors.models import Acceptance, Curve, Run
 from annotator.reliability.figures import latest_kappas
+from annotator.studies.languages import language_name
 from annotator.studies.models import Member
 
 LEAST_CASES = 10  # present and absent, among the tested labels
@@ -108,6 +109,10 @@ def advise(figures: dict[str, Any] | None, curve: list[dict[str, Any]], coders: 
             "fastest, but only randomly drawn segments can test it."
         )
         return Advice("few", "warn", _("Too few cases"), text)
+    if figures["untested_languages"] and figures["kappa"]["value"] >= target:
+        text = _("It reaches your target, but has hardly been tested in: %(languages)s. Code a random sample there.")
+        languages = ", ".join(map(language_name, figures["untested_languages"]))
+        return Advice("language", "warn", _("Untested in a language"), text % {"languages": languages})
     return _by_kappa(figures["kappa"], target) or _by_curve(curve, coders is not None and coders < target)
 
 

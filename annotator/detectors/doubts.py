@@ -29,7 +29,7 @@ def doubts(study: Study, code: int | None = None) -> list[Doubt]:
     columns = runs.columns_of(labels.book, run.codes)
     ids, *arrays = runs.read(run, "ids", "scores", "labels")
     scores, learnt = (runs.aligned(values, columns, np.nan) for values in arrays)
-    # A code with a handful of cases has a detector that doubts every one of them.
+    # A code with a handful of cases has a detector that is no judge of them.
     scores[:, (learnt == 1).sum(0) < LEAST_CASES] = np.nan
     live = set(Segment.objects.live(study).values_list("id", flat=True))
     found = []

@@ -1,5 +1,6 @@
 """Figures for a study's detectors. They come from the random sample, never from the segments chosen for being hard."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -23,6 +24,7 @@ from modeling.training import Learner, Outcome, coded_rows, default_learner, gro
 
 SEED = 0
 ENOUGH_RANDOM = 100  # labels in the random sample, from which on imported ones of unknown sampling are not needed
+ENOUGH_PER_LANGUAGE = 20
 Conditions = Sequence[tuple[str, str]]
 Figures = dict[str, Any]
 
@@ -32,6 +34,7 @@ class Sample:
 
     def __init__(self, material: Material) -> None:
         self.material = material
+        self.languages = np.array([item.language for item in material.corpus.items])
         chances = random_sample(material.study)
         random = np.array([1 / chances[id] if id in chances else 0 for id in material.ids.tolist()])
         imports = counted_answers(material.study).filter(round__purpose=Purpose.IMPORTED)
@@ -54,8 +57,18 @@ class Sample:
                 found = Assessment(0, 0, "no_sample")
             counts = {"present": int((labels == 1).sum()), "absent": int((labels == 0).sum())}
             sampling = "random" if self.is_random[column] else "unknown"
-            results.append(asdict(found) | counts | {"sampling": sampling, "disputed": disputes[column]})
+            untested = self._untested_languages(column) if within is None else []
+            sample = {"sampling": sampling, "disputed": disputes[column], "untested_languages": untested}
+            results.append(asdict(found) | counts | sample)
         return results
+
+    def _untested_languages(self, column: int) -> list[str]:
+        """Figures reached in English say nothing of German."""
+        tested = ~np.isnan(self.material.labels[:, column]) & (self.weights[:, column] > 0)
+        counts = Counter(self.languages[tested].tolist())
+        least = min(ENOUGH_PER_LANGUAGE, max(counts.values(), default=0))
+        waiting = np.unique(self.languages[~tested & self.material.applicable[:, column]]).tolist()
+        return [language for language in waiting if counts[language] < least]
 
 
 def several_groups(material: Material, rows: np.ndarray) -> bool:

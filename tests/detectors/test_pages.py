@@ -50,6 +50,16 @@ def test_a_code_without_a_case_is_named_and_the_others_train(study, codes, segme
     assert page("detector", codes[0].pk).text.count("<polyline") == 3
 
 
+def test_a_language_without_labels_is_scored_and_named_as_untested(study, codes, segments, page):
+    talk.import_labels(study, segments, codes)
+    train(study)
+    assert page("detector", codes[0].pk).context["standing"].advice.key == "ready"
+    german = talk.sessions(study, 1, language="de", prefix="D")
+    train(study)
+    assert None not in scores.Scores(study)[german[0].pk]
+    assert "hardly been tested in: German" in page("detector", codes[0].pk).text
+
+
 def test_one_click_opens_one_round_with_a_random_share(study, ann, bob, half_coded, post):
     train(study)
     planned = {choice.segment.id for choice in active.plan_round(study, [ann, bob], 50).choices}
@@ -149,7 +159,7 @@ def test_a_trained_detector_scores_another_study(study, lead, codes, half_coded,
     ],
 )
 def test_advice(kappa, cases, gain, coders, key):
-    figures = {"present": 50, "absent": 450, "reason": None, "n": 400, "cases": cases}
+    figures = {"present": 50, "absent": 450, "reason": None, "n": 400, "cases": cases, "untested_languages": []}
     figures["kappa"] = {"value": kappa[0], "low": kappa[1]}
     curve = [{"size": 200 * (1 + n), "cases": cases, "precision": {"value": 0.5 + n * gain}} for n in (0, 1)]
     assert advice.advise(figures, curve, coders, 0.7).key == key
