@@ -50,16 +50,17 @@ def read_codes(table: Table, roles: dict[str, int], options: Options, reading: R
     """What each row says of each code; nothing at all if the table has no code column."""
     positions = code_positions(table, roles, options)
     rows: list[Values] = [{} for _ in table.rows] if positions else []
-    blank_is_open = []
+    exported, blank_is_open = exported_codes(table.header), list[str]()
     for position in positions:
         cells = table.column(position)
         column, meanings = _interpret(table.header[position], Counter(cells), position == roles.get("code"), options)
         reading.code_columns.append(column)
         says_no = not column.holds_names and {column.header: False} in meanings.values()
-        if "" in meanings and not says_no and column.header not in exported_codes(table.header):
-            if options.blank == "absent":
-                meanings[""] = dict.fromkeys(column.codes, False)
-            elif not options.blank:
+        column.blank = "uncoded" if says_no or column.header in exported else options.blank
+        for cell in [cell for cell, values in meanings.items() if not values]:
+            if column.blank == "absent":
+                meanings[cell] = dict.fromkeys(column.codes, False)
+            elif not column.blank and column.header not in blank_is_open:
                 blank_is_open.append(column.header)
         for cell in column.counts.keys() - meanings.keys():
             message = gettext_noop(
@@ -71,7 +72,7 @@ def read_codes(table: Table, roles: dict[str, int], options: Options, reading: R
             )
         for values, cell in zip(rows, cells, strict=True):
             values.update(meanings.get(cell, ()))
-    _separate_shared_names(reading)
+    _reject_shared_names(reading)
     if blank_is_open:
         message = gettext_noop(
             "Say whether a blank cell in %(columns)s means that the code is absent or not yet coded."
@@ -122,7 +123,7 @@ def _split(cell: str, others: Counter[str]) -> list[str]:
     return [name for name in (by_comma if any(name and name in others for name in by_comma) else names) if name]
 
 
-def _separate_shared_names(reading: Reading) -> None:
+def _reject_shared_names(reading: Reading) -> None:
     seen = Counter(code for column in reading.code_columns for code in column.codes)
     for code in [code for code, count in seen.items() if count > 1]:
         message = gettext_noop("The code “%(code)s” occurs in several columns. Give it a different name in each.")

@@ -81,6 +81,7 @@ class CodeColumn:
     counts: Counter[str]  # its values as the file spells them
     codes: list[str]
     exclusive: bool = False
+    blank: str = ""  # what its blank cells were taken to mean: absent, uncoded
 
 
 @dataclass(slots=True)

@@ -1,0 +1,187 @@
+"""Planning transcripts: which sessions they make, and which of their rows the study has already."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache, partial
+from itertools import accumulate
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotator.corpus import material
+from annotator.corpus.models import Alignment, Segment, Session
+from annotator.formats.problems import excerpt
+from annotator.formats.records import Kind, Utterance
+from annotator.workflows.importing.names import Matcher
+from annotator.workflows.importing.plan import Plan, Planned, Source
+from annotator.workflows.importing.wording import some
+from annotator.workflows.models import Origin
+
+NAME_LENGTH = 200
+
+
+def plan_speech(plan: Plan) -> None:
+    silent = Matcher(name for name, session in plan.stored.items() if not _has_speech(session))
+    coded_alike: dict[str, str] = {}
+    segments = cache(partial(_stored_segments, plan))
+    for source in plan.of_kind(Kind.TRANSCRIPT):
+        by_session = _by_session(source)
+        attributes = _session_columns(source, by_session)
+        answered = {id(answer.utterance) for answer in source.reading.answers}
+        for name, rows in by_session.items():
+            fingerprint = _fingerprint(rows)
+            if not rows[0].session:
+                name = name if name in plan.stored else silent.find(name) or name
+                if source.reading.code_columns:  # each coder's own copy of one sheet
+                    name = coded_alike.setdefault(fingerprint, name)
+            session = plan.session(name)
+            if not (session.stored and _has_speech(session.stored)):
+                _add(plan, session, source, _in_order(rows), fingerprint, attributes)
+            elif not (same := fingerprint == origin_of(session.stored).fingerprint) or source.reading.answers:
+                row = _match_stored(plan, segments()[session.stored.pk], _in_order(rows), same, answered)
+                if row:
+                    message = _(
+                        "The study has a session “%(session)s” already, and this row is none of its segments. "
+                        "Give the new session another name, or undo the earlier import."
+                    )
+                    plan.reject(message % {"session": name}, source, row.row)
+
+
+def origin_of(session: Session) -> Origin:
+    return getattr(session, "origin", None) or Origin(session=session)
+
+
+def _has_speech(session: Session) -> bool:
+    return bool(origin_of(session).fingerprint) or (
+        session.alignment != Alignment.NO_SPEECH and session.utterances.exists()
+    )
+
+
+def _by_session(source: Source) -> dict[str, list[Utterance]]:
+    """A file that names no sessions is one, unless its rows differ in group or language."""
+    rows = source.reading.utterances
+    groups, languages = len({row.group for row in rows}) > 1, len({row.language.casefold() for row in rows}) > 1
+    found = defaultdict(list)
+    for row in rows:
+        parts = (source.session, row.group if groups else "", row.language.casefold() if languages else "")
+        found[row.session or "-".join(filter(None, parts))].append(row)
+    return found
+
+
+def _session_columns(source: Source, by_session: dict[str, list[Utterance]]) -> set[str]:
+    """The extra columns that never change within a session, and so describe it."""
+    reading = source.reading
+    names = set(reading.header) - set(reading.roles) - set(reading.likely_codes) - {"event_before", "event_after"}
+    return {
+        name
+        for name in names
+        if all(row.extra.get(name) == rows[0].extra.get(name) for rows in by_session.values() for row in rows)
+    }
+
+
+def _fingerprint(rows: list[Utterance]) -> str:
+    content = sorted(f"{row.start}\t{row.id}\t{row.speaker}\t{row.text}" for row in rows)
+    return hashlib.sha256("\n".join(content).encode()).hexdigest()
+
+
+def _in_order(rows: list[Utterance]) -> list[Utterance]:
+    """By start. A row without one stays after the row above it."""
+    starts = list(accumulate((row.start for row in rows), lambda last, start: last if start is None else start))
+    return [rows[index] for index in sorted(range(len(rows)), key=lambda index: starts[index] or 0)]
+
+
+def _add(
+    plan: Plan, session: Planned, source: Source, rows: list[Utterance], fingerprint: str, attributes: set[str]
+) -> None:
+    if session.stored and source.reading.answers:
+        message = _("The session “%(session)s” has no transcript yet. Import that first, and then its codes.")
+        plan.reject(message % {"session": session.name}, source)
+    session.by_row |= bool(source.reading.code_columns) or "event_before" in source.reading.header
+    _check_lengths(plan, session, source, rows)
+    if source.reading.dated:
+        _count_from_first(session, rows)
+    if session.transcript:
+        _match_planned(plan, session, source, rows, fingerprint)
+        return
+    session.transcript, session.utterances, session.fingerprint = source, rows, fingerprint
+    session.attributes = {name: value for name, value in rows[0].extra.items() if name in attributes}
+    for row in rows if session.attributes else ():
+        row.extra = {name: value for name, value in row.extra.items() if name not in attributes}
+    session.group = _only(plan, source, rows, "group")
+    session.language = _only(plan, source, rows, "language")
+
+
+def _count_from_first(session: Planned, rows: list[Utterance]) -> None:
+    if session.began is None:
+        session.began = min((time for row in rows for time in (row.start, row.end) if time is not None), default=None)
+    for row in rows:
+        row.start, row.end = (None if t is None else round(t - (session.began or 0), 3) for t in (row.start, row.end))
+
+
+def _only(plan: Plan, source: Source, rows: list[Utterance], field: str) -> str:
+    values = {value.casefold(): value for row in rows if (value := getattr(row, field))}
+    if len(values) > 1:
+        message = _("A session has one group and one language, but the rows of “%(session)s” have: %(values)s.")
+        plan.reject(message % {"session": rows[0].session, "values": some(list(values.values()))}, source, rows[0].row)
+    return next(iter(values.values()), "")
+
+
+def _check_lengths(plan: Plan, session: Planned, source: Source, rows: list[Utterance]) -> None:
+    for row in rows:
+        if len(longest := max(session.name, row.speaker, row.id, row.group, key=len)) > NAME_LENGTH:
+            message = _("“%(value)s” is too long for a name or an id. Check which column is which.")
+            plan.reject(message % {"value": excerpt(longest)}, source, row.row)
+            return
+
+
+def _match_planned(plan: Plan, session: Planned, source: Source, rows: list[Utterance], fingerprint: str) -> None:
+    """Another file has this session too: a second coder's sheet, or more of its rows."""
+    named = {"session": session.name, "file": session.transcript.name if session.transcript else ""}
+    if all(row.id for row in (*rows, *session.utterances)):
+        by_id = {row.id: row for row in session.utterances}
+        for row in rows:
+            first = plan.repeats[id(row)] = by_id.setdefault(row.id, row)
+            if first.text != row.text:
+                message = _("The id “%(id)s” has a different text in %(file)s.")
+                plan.reject(message % (named | {"id": row.id}), source, row.row)
+        session.utterances = _in_order(list(by_id.values()))
+        session.fingerprint = _fingerprint(session.utterances)
+    elif fingerprint == session.fingerprint:
+        for row, first in zip(sorted(rows, key=_content), sorted(session.utterances, key=_content), strict=True):
+            plan.repeats[id(row)] = first
+    else:
+        message = _("%(file)s holds a different transcript of the session “%(session)s”. Rename or remove one of them.")
+        plan.reject(message % named, source, rows[0].row)
+
+
+def _content(row: Utterance) -> tuple[float, str, str]:
+    return row.start or 0, row.speaker, row.text
+
+
+def _stored_segments(plan: Plan) -> dict[int, list[Sequence[Any]]]:
+    live = Segment.objects.live(plan.study).order_by("-position")
+    return material.by_session(live.values_list("session_id", "id", "source_id", "text"))
+
+
+def _match_stored(
+    plan: Plan, segments: list[Sequence[Any]], rows: list[Utterance], same: bool, answered: set[int]
+) -> Utterance | None:
+    """A stored transcript never changes by import, but rows may be answers to its segments. Returns one that is not."""
+    by_id, by_text = {}, defaultdict(list)
+    for pk, source_id, text in segments:
+        by_id[source_id] = (pk, text)
+        by_text[text].append(pk)
+    # Without ids, a text that occurs several times is placed only if the sheet has all of them.
+    in_sheet = Counter(row.text for row in rows)
+    placeable = {text for text, ids in by_text.items() if len(ids) == in_sheet[text]}
+    for row in rows:
+        pk, text = by_id.get(row.id, (None, ""))
+        # The file that a session came from still fits it after its words were corrected.
+        if pk and (same or not row.text or text == row.text):
+            plan.repeats[id(row)] = pk
+        elif not row.id and row.text in placeable:
+            plan.repeats[id(row)] = by_text[row.text].pop()
+        elif not same or id(row) in answered:
+            return row
+    return None
