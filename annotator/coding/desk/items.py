@@ -8,17 +8,18 @@ from annotator.coding.desk import practice
 from annotator.coding.desk.echoes import Echoes
 from annotator.coding.models import Answer, Assignment
 from annotator.corpus.models import Segment
-from annotator.corpus.timeline import Line, Speech, around
+from annotator.corpus.timeline import Line, Speech, Surroundings, around
 from annotator.studies.languages import language_name
 from annotator.studies.models import Study
 
 NEAR = 12  # lines on each side, which is more than a screen shows
+BUSY = 100
 FURTHER = 40
 
 
 def item(study: Study, book: Book, assignment: Assignment, is_practice: bool) -> dict[str, Any]:
     segment, session, answer = assignment.segment, assignment.segment.session, assignment.answer
-    near = around(study, segment, NEAR, NEAR)
+    near = _with_neighbours(study, segment)
     said = [line.position for line in near.lines if isinstance(line, Speech)] or [0]
     payload = {
         "segment": segment.pk,
@@ -38,7 +39,10 @@ def item(study: Study, book: Book, assignment: Assignment, is_practice: bool) ->
         "before": [_line(line) for line in near.before],
         "lines": _own_lines(near.lines, Echoes([near.problem, *near.hints])),
         "after": [_line(line) for line in near.after],
-        "more": {"earlier": NEAR if near.more_before else None, "later": NEAR if near.more_after else None},
+        "more": {
+            "earlier": len(near.before) if near.more_before else None,
+            "later": len(near.after) if near.more_after else None,
+        },
         "asked": [dimension.id for dimension in book.dimensions if dimension.applies_to(segment.roles)],
         "answer": answer and _answer(book, segment, answer),
     }
@@ -54,6 +58,16 @@ def further(study: Study, segment: Segment, earlier: bool, loaded: int) -> dict[
     lines = near.before[: max(len(near.before) - loaded, 0)] if earlier else near.after[loaded:]
     more = near.more_before if earlier else near.more_after
     return {"lines": [_line(line) for line in lines], "more": wanted if more else None}
+
+
+def _with_neighbours(study: Study, segment: Segment) -> Surroundings:
+    """Where a busy log fills all near lines of a side, reach further for what was said there."""
+    near = around(study, segment, NEAR, NEAR)
+    before, after = (
+        BUSY if more and not any(isinstance(line, Speech) for line in lines) else NEAR
+        for lines, more in ((near.before, near.more_before), (near.after, near.more_after))
+    )
+    return near if before == after == NEAR else around(study, segment, before, after)
 
 
 def _own_lines(lines: list[Line], echoes: Echoes) -> list[dict[str, Any]]:

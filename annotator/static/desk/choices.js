@@ -1,11 +1,12 @@
 // The codes, the note and the flag: what the coder has chosen for the segment on screen.
-import { byId, element, say } from "./page.js";
+import { byId, direction, element, say } from "./page.js";
 
 const panel = byId("codes");
 const dimensions = [...panel.querySelectorAll("[data-dimension]")];
 const inputs = [...panel.querySelectorAll("input[value]")];
 const [none, note, flag] = ["none", "note", "flag"].map(byId);
 const ROOMINESS = ["roomy", "compact", "dense"];
+let fitted = ""; // the dimensions for which the layout was chosen
 
 const asked = () => dimensions.filter((dimension) => !dimension.disabled);
 const isOverlapping = (dimension) => dimension.dataset.kind === "any";
@@ -13,7 +14,7 @@ const hasChoice = (dimension) => Boolean(dimension.querySelector("input:checked"
 const labelOf = (input) => input.closest("label").querySelector("b").textContent;
 
 // The roomiest layout in which every code is in view.
-export function fit() {
+function fit() {
   for (const roominess of ROOMINESS) {
     panel.className = roominess;
     if (panel.scrollHeight <= panel.clientHeight) break;
@@ -26,8 +27,11 @@ export function showChoices(item, { codes = [], note: text = "", flagged = false
   none.disabled = !asked().some(isOverlapping);
   none.checked = nothing && !none.disabled && !asked().filter(isOverlapping).some(hasChoice);
   note.value = text;
+  note.dir = direction(text);
   note.hidden = !text;
   flag.setAttribute("aria-pressed", flagged);
+  if (String(item.asked) !== fitted) fit();
+  fitted = String(item.asked);
 }
 
 export function chosen() {
@@ -78,4 +82,5 @@ panel.addEventListener("input", ({ target }) => {
   if (target === none && none.checked) for (const input of inputs) input.checked &&= input.type !== "checkbox";
   else if (target.type === "checkbox") none.checked = false;
 });
+note.addEventListener("input", () => (note.dir = direction(note.value)));
 new ResizeObserver(fit).observe(panel);

@@ -57,7 +57,8 @@ export function listen(act, choose) {
       control.blur();
       setTimeout(() => control.control?.blur());
     }
-    if (control?.dataset.do && event.detail < 2) act(control.dataset.do);
+    const action = control?.dataset.do;
+    if (action && !(action === "save" && event.detail > 1)) act(action); // a double click saves once
     for (const menu of document.querySelectorAll(".menu[open]")) menu.open &&= menu.contains(event.target);
   });
 }

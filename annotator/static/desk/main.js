@@ -18,7 +18,7 @@ const PAST_THE_END = 2 ** 30;
 let item = null; // null while loading, and at the end
 let position = 0;
 let revising = false; // whether the segment had an answer when it was shown
-let seen = false;
+let moving = false; // while the next segment is being found, keys rest
 let untouched = "";
 let turn = 0;
 
@@ -26,7 +26,7 @@ const isChanged = () => Boolean(item) && JSON.stringify(choices.chosen()) !== un
 
 function view(name) {
   for (const id of ["timeline", "loading", "end"]) byId(id).hidden = id !== name;
-  byId("answer").inert = name !== "timeline";
+  byId("answer").inert = byId("save").disabled = byId("session").hidden = name !== "timeline";
 }
 
 function showAnswer() {
@@ -49,18 +49,13 @@ function showAnswer() {
 }
 
 function show(next) {
-  [item, position, revising, seen] = [next, next.position, !queue.isOpen(next), false];
+  [item, position, revising, moving] = [next, next.position, !queue.isOpen(next), false];
   view("timeline");
   showAnswer();
   showTimeline(item, boot.address);
   stopwatch.restart();
-  requestAnimationFrame(() => {
-    seen = true;
-    setTimeout(() => {
-      showSession(item, boot.address);
-      queue.topUp();
-    });
-  });
+  showSession(item, boot.address);
+  requestAnimationFrame(() => setTimeout(() => item && queue.topUp(position))); // after the paint
 }
 
 function leave(name) {
@@ -79,8 +74,10 @@ async function showEnd() {
   const unsent = waiting().length > 0;
   byId("end-waiting").hidden = !unsent;
   byId("end-ready").hidden = true;
-  const { body } = unsent ? {} : await request(`${boot.address}progress/`);
-  if (byId("end").hidden || unsent) return;
+  if (unsent) return;
+  const { status, body } = await request(`${boot.address}progress/`);
+  if (byId("end").hidden) return;
+  if ([401, 403, 404].includes(status)) return location.reload();
   if (!body) return setTimeout(() => byId("end").hidden || showEnd(), 2000);
   queue.count(body);
   showProgress(queue, boot.pace);
@@ -89,20 +86,20 @@ async function showEnd() {
   byId("end-ready").hidden = false;
 }
 
-// Show what `finding` brings. Keys rest until then, and a segment that is loaded already appears in the same frame.
+// Show what `finding` brings. A segment that is loaded already appears in the same frame.
 async function go(finding) {
   const [mine, from] = [++turn, item];
-  seen = false;
+  moving = true;
   const slow = setTimeout(() => mine === turn && leave("loading"), 120);
   const next = await finding;
   clearTimeout(slow);
   if (mine !== turn) return;
   if (next) return show(next);
   if (next === null) {
-    position = PAST_THE_END;
+    [position, moving] = [PAST_THE_END, false];
     return showEnd();
   }
-  from ? show(from) : showEnd();
+  await (from ? show(from) : go(queue.nextOpen(position)));
   tell(say("unreachable"));
 }
 
@@ -151,7 +148,7 @@ async function step(direction) {
   if (!mayLeave()) return;
   const from = item;
   const found = queue.neighbour(position, direction);
-  go(found.then((next) => (next === null ? (direction < 0 ? from : queue.nextOpen(position)) : next)));
+  go(found.then((next) => (next === null ? ((direction < 0 && from) || queue.nextOpen(position)) : next)));
 }
 
 function edited() {
@@ -163,7 +160,7 @@ function edited() {
 }
 
 const always = {
-  back: () => step(-1),
+  back: () => (moving && item) || step(-1),
   resume: () => mayLeave() && go(queue.nextOpen(0)),
   help: () => byId("help").showModal(),
   definitions: () => byId("definitions").showModal(),
@@ -184,14 +181,14 @@ const onSegment = {
 };
 
 function choose(key) {
-  const input = item && seen && choices.inputFor(key);
+  const input = item && !moving && choices.inputFor(key);
   if (!input) return false;
   input.click();
   if (oneKey.checked && choices.isSingleChoice()) save();
   return true;
 }
 
-listen((name) => (always[name] ?? (item && seen ? onSegment[name] : null))?.(), choose);
+listen((name) => (always[name] ?? (item && !moving ? onSegment[name] : null))?.(), choose);
 byId("answer").addEventListener("input", () => item && edited());
 byId("skipping").addEventListener("submit", ({ target, submitter }) => {
   const reason = submitter.value || target.elements.reason?.value.trim();
@@ -202,10 +199,12 @@ for (const dialog of document.querySelectorAll("dialog")) {
   dialog.addEventListener("close", () => document.activeElement.blur());
 }
 
-outbox.addEventListener("change", () => showStatus(isChanged()));
+outbox.addEventListener("change", () => {
+  showStatus(isChanged());
+  if (!byId("end").hidden && !byId("end-waiting").hidden) showEnd();
+});
 outbox.addEventListener("signedout", signIn);
 outbox.addEventListener("stored", ({ detail: { answer, reply } }) => {
-  if (!byId("end").hidden) showEnd();
   if (!boot.practice || answer.round !== boot.round) return;
   queue.learn(answer.segment, reply.feedback);
   if (item?.segment === answer.segment && queue.answerOf(item).state === "coded") {
@@ -214,7 +213,6 @@ outbox.addEventListener("stored", ({ detail: { answer, reply } }) => {
 });
 outbox.addEventListener("trouble", async ({ detail: { answer } }) => {
   if (answer.round === boot.round) queue.forget(answer.segment);
-  if (!byId("end").hidden) return showEnd();
   if (item?.segment === answer.segment) go(queue.neighbour(position - 1, 1));
   const { body } = await request(`${boot.address}progress/`);
   if (body) queue.count(body);

@@ -21,6 +21,13 @@ export function clock(seconds) {
   return seconds <= -1 ? `−${digits}` : digits;
 }
 
+// By the majority of its letters: dir="auto" goes by the first, and so turns an Arabic line that begins with H2O around.
+export function direction(text) {
+  const letters = text.match(/\p{L}/gu)?.length ?? 0;
+  const leftward = text.match(/(?=\p{L})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]/gu)?.length ?? 0;
+  return 2 * leftward > letters ? "rtl" : "ltr";
+}
+
 export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 // Resolves to { status, body }. Status 0: no reply; 401: the sign-in is gone.

@@ -7,14 +7,13 @@ const REMEMBERED = 200;
 export const isAnswered = (answer) => Boolean(answer) && answer.state !== "withdrawn";
 
 export class Queue {
-  #seen = new Map(); // by position
-  #ahead = []; // unanswered segments, in order
+  #known = new Map(); // by position. It holds every unanswered segment after #from, up to #to
+  #from = 0;
+  #to = 0;
   #given = new Map(); // this page's answers by segment, which are newer than anything the server has sent
-  #from = 0; // `#ahead` holds every unanswered segment after this position, up to `#loadedTo`
-  #loadedTo = 0;
   #loading = null;
-  #exhausted = false;
-  #generation = 0;
+  #restarts = 0;
+  #searches = 0;
 
   constructor(boot, onOutdated) {
     Object.assign(this, { boot, onOutdated });
@@ -39,70 +38,76 @@ export class Queue {
   }
 
   learn(segment, feedback) {
-    for (const item of this.#seen.values()) if (item.segment === segment) item.feedback = feedback;
+    for (const item of this.#known.values()) if (item.segment === segment) item.feedback = feedback;
   }
 
   // After a save that did not count, nothing loaded earlier can be trusted.
   forget(segment) {
     this.#given.delete(segment);
-    this.#seen.clear();
+    this.#known.clear();
     this.#restartAt(0);
   }
 
   // The first unanswered segment after `position`, else the first of all. Null when there is none.
   async nextOpen(position) {
+    const search = ++this.#searches;
     for (const from of [position, 0]) {
-      if (from < this.#from) this.#restartAt(from);
-      this.#from = from;
-      for (;;) {
-        this.#ahead = this.#ahead.filter((item) => item.position > from && this.isOpen(item));
-        this.#loadedTo = Math.max(this.#loadedTo, from);
-        if (this.#ahead.length) return this.#ahead[0];
-        if (this.#exhausted) break;
-        await this.topUp(3);
+      while (search === this.#searches) {
+        if (from < this.#from || from > this.#to) this.#restartAt(from);
+        const [first] = this.#openAfter(from);
+        if (first) return first;
+        if (this.#to === Infinity) break;
+        await this.topUp(from, 3);
       }
       if (this.done >= this.total) break;
     }
     return null;
   }
 
+  #openAfter(position) {
+    const ahead = [...this.#known.values()].filter((item) => item.position > position && item.position <= this.#to);
+    return ahead.filter(this.isOpen).sort((a, b) => a.position - b.position);
+  }
+
   // The segment before (-1) or after (1) this position, answered or not. Undefined: the server is out of reach.
   async neighbour(position, step) {
-    const known = this.#seen.get(position + step);
+    const known = this.#known.get(position + step);
     if (known || position + step < 1) return known ?? null;
     const items = await this.#fetch({ [step > 0 ? "after" : "before"]: position, count: 1 });
     return items && (items.length ? this.remember(items[0]) : null);
   }
 
   remember(item) {
-    this.#seen.delete(item.position);
-    this.#seen.set(item.position, item);
-    if (this.#seen.size > REMEMBERED) this.#seen.delete(this.#seen.keys().next().value);
+    this.#known.delete(item.position);
+    this.#known.set(item.position, item);
+    const oldest = this.#known.size > REMEMBERED && [...this.#known.values()].find((old) => !this.isOpen(old));
+    if (oldest) this.#known.delete(oldest.position);
     return item;
   }
 
-  topUp(count = AHEAD - this.#ahead.length) {
-    if (this.#exhausted || count < 1) return;
+  topUp(position, wanted = AHEAD) {
+    if (position > this.#to) this.#restartAt(position);
+    const count = wanted - this.#openAfter(position).length;
+    if (this.#to === Infinity || count < 1) return;
     return (this.#loading ??= this.#load(count).finally(() => (this.#loading = null)));
   }
 
   async #load(count) {
-    const generation = this.#generation;
-    const items = await this.#fetch({ after: this.#loadedTo, count, open: 1 });
+    const restarts = this.#restarts;
+    const items = await this.#fetch({ after: this.#to, count, open: 1 });
     if (!items) return pause(1000);
-    if (generation !== this.#generation) return;
+    if (restarts !== this.#restarts) return;
     this.#append(items);
-    this.#exhausted = items.length < count;
+    if (items.length < count) this.#to = Infinity;
   }
 
   #append(items) {
-    this.#ahead.push(...items.map((item) => this.remember(item)));
-    this.#loadedTo = Math.max(this.#loadedTo, items.at(-1)?.position ?? 0);
+    for (const item of items) this.#to = this.remember(item).position;
   }
 
   #restartAt(position) {
-    this.#generation += 1;
-    [this.#ahead, this.#loadedTo, this.#exhausted, this.#from] = [[], position, false, position];
+    this.#restarts += 1;
+    this.#from = this.#to = position;
   }
 
   async #fetch(query) {

@@ -1,22 +1,22 @@
 // The segment among its neighbours, speech and log in one column. More is loaded on scrolling.
-import { byId, clock, element, request, say } from "./page.js";
+import { byId, clock, direction, element, request, say } from "./page.js";
 
 const view = byId("timeline");
 const SIGNS = { correct: "✓", incorrect: "✕", hint: "?" };
-const LONG = 420; // characters, from which the segment is set smaller
+const SETTINGS = ["large", "smaller", "running"];
 const RUN = 3; // more log events in a row than this are folded, so that the neighbours stay in view
 const NEAR_EDGE = 120;
 let shown = null;
 
 function speech(line, language) {
   const parts = line.parts?.map((text, index) => (index % 2 ? element("mark", { title: say("echo") }, text) : text));
-  return element("span", { class: "said", lang: language, dir: "auto" }, ...(parts ?? [line.text]));
+  return element("span", { class: "said", lang: language, dir: direction(line.text) }, ...(parts ?? [line.text]));
 }
 
 function logged({ outcome, level, text, feedback }) {
   const known = Object.hasOwn(SIGNS, outcome);
   const verdict = known ? element("b", { class: outcome }, `${SIGNS[outcome]} ${say(outcome)} ${level ?? ""}`) : element("b", {}, outcome);
-  const words = [text, feedback].filter(Boolean).map((part) => element("bdi", { lang: "" }, part));
+  const words = [text, feedback].filter(Boolean).map((part) => element("bdi", { lang: "", dir: direction(part) }, part));
   return element("span", { class: "logged" }, outcome && verdict, ...words);
 }
 
@@ -44,17 +44,17 @@ function rows(lines, language) {
 function heading({ session, problem }) {
   const facts = [element("b", { dir: "auto" }, session.name), element("span", { class: "muted" }, session.languageName)];
   const attributes = session.attributes.map((text) => element("bdi", { class: "tag" }, text));
-  const task = problem && element("span", { class: "problem" }, say("problem"), " ", element("bdi", { lang: "" }, problem));
+  const task = problem && element("span", { class: "problem" }, say("problem"), " ", element("bdi", { lang: "", dir: direction(problem) }, problem));
   byId("session").replaceChildren(...facts, ...attributes, task || "");
 }
 
 export function showTimeline(item, address) {
   const { language } = item.session;
-  const length = item.lines.reduce((sum, line) => sum + line.text.length + 60, 0);
   const silent = item.lines.every((line) => line.log) && element("p", { class: "muted" }, say("silent"));
   const attributes = { id: "segment", "aria-current": "true", role: "group", tabindex: 0, "aria-label": say("segment", item) };
   const segment = element("div", attributes, ...item.lines.map((line) => row(line, language)), silent);
-  segment.classList.toggle("long", length > LONG);
+  segment.style.setProperty("--direction", direction(item.lines.map((line) => (line.log ? "" : line.text)).join("")));
+  item.lines.forEach((line, index) => segment.children[index].classList.toggle("same", line.who === item.lines[index - 1]?.who));
   const [earlier, later] = [item.before, item.after].map((lines) => element("div", { class: "context" }, ...rows(lines, language)));
   shown = { address: `${address}${item.segment}/context/`, language, segment, earlier, later, cursors: { ...item.more } };
   heading(item);
@@ -68,18 +68,31 @@ export function clearTimeline() {
   byId("session").replaceChildren();
 }
 
-export function centre() {
+// The largest type in which the whole segment fits. If none does, it says that it goes on.
+function fit(segment) {
+  segment.querySelector(".goes-on")?.remove();
+  for (const setting of SETTINGS) {
+    segment.className = setting;
+    if (segment.scrollHeight <= segment.clientHeight) return;
+  }
+  const sign = element("div", { class: "goes-on" }, say("goes-on"));
+  segment.append(sign);
+  segment.onscroll = () => sign.classList.toggle("read", segment.scrollHeight - segment.scrollTop < segment.clientHeight + 8);
+}
+
+function centre() {
   if (!shown) return;
+  fit(shown.segment);
   view.scrollTop = shown.segment.offsetTop - (view.clientHeight - shown.segment.offsetHeight) * 0.55;
   shown.restingAt = view.scrollTop;
 }
 
 // A segment too long for its box scrolls first.
-export function scroll(direction) {
+export function scroll(step) {
   const before = shown.segment.scrollTop;
-  shown.segment.scrollTop += 80 * direction;
-  if (shown.segment.scrollTop === before) view.scrollTop += 80 * direction;
-  extend(direction < 0 ? "earlier" : "later");
+  shown.segment.scrollTop += 80 * step;
+  if (shown.segment.scrollTop === before) view.scrollTop += 80 * step;
+  extend(step < 0 ? "earlier" : "later");
 }
 
 async function extend(side) {
