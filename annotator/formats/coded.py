@@ -62,7 +62,7 @@ def read_codes(table: Table, roles: dict[str, int], options: Options, reading: R
                 meanings[cell] = dict.fromkeys(column.codes, False)
             elif not column.blank and column.header not in blank_is_open:
                 blank_is_open.append(column.header)
-        for cell in column.counts.keys() - meanings.keys():
+        for cell in [cell for cell in dict.fromkeys(cells) if cell not in meanings]:
             message = gettext_noop(
                 "“%(value)s” in the code column “%(column)s” is neither yes nor no (%(count)s times)."
             )

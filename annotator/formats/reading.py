@@ -1,5 +1,8 @@
 """The way in: find out what a file is from its content, and hand it to that format's reader."""
 
+import re
+import unicodedata
+from operator import attrgetter
 from pathlib import PurePath
 
 from annotator.formats import (
@@ -25,9 +28,12 @@ from annotator.formats.problems import FormatError, gettext_noop
 from annotator.formats.records import MAX_PROBLEMS, Kind, Options, Reading
 
 LONGEST_TIME = 1e10
+_LINES_PER_ROW = 5  # a generous caption, for refusing an overlong file before it is parsed
 _XML_READERS = {module.ROOT: module.read for module in (folker, exmaralda, elan)}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
 _TEXT_SUFFIXES = {"", ".txt", ".text", ".md", ".docx"}
+_TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "gesamtergebnis"}
+_NAMING_ROLES = ("id", "session", "group", "speaker", "coder", "student", "anchor_event")
 _XML_SUFFIXES = {".xml", ".flk", ".exb", ".eaf"}
 
 
@@ -72,14 +78,19 @@ def _read_text(suffix: str, text: str, known: table.Known, options: Options, rea
             _read_table(table.from_json(document), options, reading)
     elif text.lstrip()[:20].lower().startswith(("<?xml", "<!doctype", "<html")) or suffix in _XML_SUFFIXES:
         _read_markup(text, options, reading)
-    elif textgrid.matches(text):
+    else:
+        _read_lines(suffix, text, known, options, reading)
+
+
+def _read_lines(suffix: str, text: str, known: table.Known, options: Options, reading: Reading) -> None:
+    source.check_shape((text.count("\n") + text.count("\r")) // _LINES_PER_ROW)
+    if textgrid.matches(text):
         textgrid.read(text, options, reading)
     elif suffix in _TABLE_SUFFIXES or (not captions.matches(text) and table.known_names_in(text, known) > 1):
         _read_table(table.from_delimited(text, known), options, reading)
     elif captions.matches(text):
         captions.read(text, options, reading)
     elif suffix in _TEXT_SUFFIXES:
-        source.check_shape(text.count("\n") // 4)
         timed_text.read(text, reading)
     else:
         message = gettext_noop("The content is not that of a %(suffix)s transcript, nor of another known format.")
@@ -116,14 +127,42 @@ def _read_table(found: table.Table, options: Options, reading: Reading) -> None:
     roles = columns.assign_roles(found, reading.kind, options)
     reading.roles = {found.header[position]: role for role, position in roles.items()}
     columns.check_roles(found, reading.kind, roles)
+    _undo_spreadsheet_habits(found, roles, reading)
     readers = {Kind.LOG: log_table.read, Kind.SESSIONS: session_sheet.read}
     readers.get(reading.kind, transcript_table.read)(found, roles, options, reading)
+
+
+def _undo_spreadsheet_habits(found: table.Table, roles: dict[str, int], reading: Reading) -> None:
+    """A row of totals is no data, and ids that are all written like 7.0 are whole numbers."""
+    last = found.rows[-1] if found.rows else []
+    words = [(at, cell) for at, cell in enumerate(last) if any(map(str.isalpha, cell))]
+    if len(words) == 1 and words[0][0] != roles.get("text") and columns.key(words[0][1]) in _TOTALS:
+        reading.note(gettext_noop("The totals in row %(number)s are left out."), number=found.numbers.pop())
+        found.rows.pop()
+    for position in (roles[role] for role in _NAMING_ROLES if role in roles):
+        if all(re.fullmatch(r"\d+\.0|", row[position]) for row in found.rows):
+            for row in found.rows:
+                row[position] = row[position][:-2]
+
+
+def _note_near_twins(reading: Reading) -> None:
+    for field in ("session", "speaker", "group"):
+        spellings: dict[str, str] = {}
+        for name in dict.fromkeys(map(attrgetter(field), reading.utterances)):
+            if (
+                other := spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+            ) != name:
+                reading.note(
+                    gettext_noop("“%(one)s” and “%(other)s” are taken as different names."), one=other, other=name
+                )
+                break
 
 
 def _check(reading: Reading) -> None:
     if not reading.code_columns:
         reading.utterances = [utterance for utterance in reading.utterances if utterance.text]
     source.check_shape(len(reading.utterances))
+    _note_near_twins(reading)
     for utterance in reading.utterances:
         start, end = utterance.start, utterance.end
         if start is not None and end is not None and end < start:

@@ -41,8 +41,8 @@ def check_shape(rows: int, columns: int = 1) -> None:
 
 
 def tidy(text: str) -> str:
-    """One spelling for accents and line ends, and no NUL, which PostgreSQL cannot store."""
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\0", ""))
+    """One spelling for accents, spaces and line ends, and no NUL, which PostgreSQL cannot store."""
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\xa0", " ").replace("\0", ""))
 
 
 def decode(data: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from annotator.formats import speakers
 from annotator.formats.problems import excerpt, gettext_noop
@@ -97,6 +98,10 @@ def _timed(lines: list[_Line], reading: Reading) -> list[Utterance]:
             heading += 1
     if heading:
         reading.note(gettext_noop("Lines above the first time are left out as a heading: %(count)s."), count=heading)
+    timed = [utterance for utterance in utterances if utterance.start is not None]
+    if backwards := [later.row for earlier, later in pairwise(timed) if (later.start or 0) < (earlier.start or 0)]:
+        message = gettext_noop("The time in row %(number)s is earlier than the one above it. Utterances go by time.")
+        reading.note(message, number=backwards[0])
     for utterance in utterances:
         if utterance.speaker.casefold() in _NOBODY:
             utterance.speaker = ""

@@ -22,6 +22,14 @@ _DATE = re.compile(
     r"(\d{1,4})([-/.])(\d\d?)[-/.](\d{1,4})(?:,? +|T)([\d:.,]+(?: ?[ap]m)?) ?(Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)?",
     re.IGNORECASE,
 )
+_NAMED_MONTH = re.compile(
+    r"(?:(?P<day>\d\d?)\.?[ -])?(?P<month>[^\W\d]{3,9})\.?[ -](?:(?P<later>\d\d?),? )?(?P<year>\d{4}),? (?P<time>.+)"
+)
+_MONTHS = {
+    name: number
+    for names in ("jan feb mar apr may jun jul aug sep oct nov dec", "jan feb mär apr mai jun jul aug sep okt nov dez")
+    for number, name in enumerate(names.split(), 1)
+}
 _UNIT_NAMES = {
     "milliseconds": {"ms", "msec", "millis", "milliseconds", "millisekunden"},
     "seconds": {"s", "sec", "secs", "sek", "seconds", "sekunden"},
@@ -55,11 +63,11 @@ def clock_seconds(text: str, minutes_first: bool | None = None) -> float | None:
 
 def read_times(cells: Sequence[str], rows: Sequence[int], options: Options, reading: Reading) -> Times:
     """Parse a column, rejecting the rows that are not in its form. Blank cells become None."""
-    cells = [cell if cell.isascii() else unicodedata.normalize("NFKC", cell) for cell in cells]
+    cells = [cell if _NUMBER.fullmatch(cell) and cell.isascii() else _respelt(cell) for cell in cells]
     top = [cell for cell in cells if cell][:200]
     form = max((_NUMBER, _CLOCK, _DATE), key=lambda pattern: sum(bool(pattern.fullmatch(cell)) for cell in top))
     if form is _NUMBER:
-        times = Times([float(c.replace(",", ".")) if _NUMBER.fullmatch(c) else None for c in cells], bare=bool(top))
+        times = _numbers(cells)
     else:
         times = _clocks(cells, options) if form is _CLOCK else _dates(cells, options)
     for cell, value, row in zip(cells, times.values, rows, strict=True):
@@ -131,6 +139,30 @@ def _spans(
         for start, end, text in zip(starts, ends, texts, strict=True)
         if start is not None and end is not None and end > start
     ]
+
+
+def _respelt(cell: str) -> str:
+    """Full-width digits, digits grouped by spaces and names of months, in the forms that the patterns expect."""
+    cell = unicodedata.normalize("NFKC", cell)
+    if re.fullmatch(r"\d{1,3}( \d{3})+([.,]\d+)?", cell):
+        return cell.replace(" ", "")
+    named = _NAMED_MONTH.fullmatch(cell)
+    if named and (month := _MONTHS.get(named["month"][:3].lower())) and (day := named["day"] or named["later"]):
+        return f"{named['year']}-{month}-{day} {named['time']}"
+    return cell
+
+
+def _numbers(cells: Sequence[str]) -> Times:
+    values = [float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None for cell in cells]
+    parted = [cell for cell in cells if "," in cell or "." in cell]
+    if parted and all(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell) for cell in parted):
+        whole = max((int(cell) for cell in cells if cell.isdecimal() and len(cell) < 4), default=0)
+        if whole >= 100 and all(float(cell.replace(",", ".")) < whole for cell in parted):
+            message = gettext_noop(
+                "In times such as %(value)s the sign may group thousands. Save the file without thousands separators."
+            )
+            raise FormatError(message, value=parted[0])
+    return Times(values, bare=any(value is not None for value in values))
 
 
 def _clocks(cells: Sequence[str], options: Options) -> Times:

@@ -16,6 +16,8 @@ def read(table: Table, roles: dict[str, int], options: Options, reading: Reading
     reading.likely_codes = coded.likely_codes(table, kept)
     values = coded.read_codes(table, roles, options, reading)
     rows = _utterances(table, roles, kept, options, reading)
+    if values and "id" in roles and not any(row.text for row in rows):
+        reading.kind = Kind.CODES
     _collect(rows, table.column(roles.get("coder")), values, reading)
     for column in reading.code_columns:
         column.exclusive = column.holds_names and all(

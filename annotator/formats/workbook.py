@@ -3,6 +3,7 @@
 import datetime as dt
 import io
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
@@ -28,6 +29,8 @@ def read_sheet(data: bytes, name: str, fit: Callable[[list[list[str]]], int]) ->
         loaded = (book.get_sheet_by_name(title, load_merged_cells=merges) for title in visible)
         sheets = {sheet.name: sheet for sheet in loaded if sheet.height}
     except CalamineError as error:
+        if "limit" in str(error):
+            source.check_shape(1, source.MAX_CELLS)
         message = gettext_noop("The file is damaged, protected by a password, or neither a workbook nor a .docx file.")
         raise FormatError(message) from error
     if not sheets:
@@ -42,7 +45,7 @@ def read_sheet(data: bytes, name: str, fit: Callable[[list[list[str]]], int]) ->
 
 
 def _rows(sheet: CalamineSheet, limit: int | None = None) -> Iterator[list[str]]:
-    rows = sheet.to_python(skip_empty_area=False, nrows=limit, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, nrows=limit, preserve_errors=True)
     for (top, left), (bottom, _) in _merges(sheet):
         for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards holds for each of its rows
             if left < len(row):

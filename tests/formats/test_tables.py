@@ -128,7 +128,14 @@ def test_ambiguous_times_are_asked_about(text, question, answer, second):
 
 
 @pytest.mark.parametrize(
-    "written", ["2024-02-13T10:00:05Z", "13.02.2024 10:00:05", "2/13/24 10:00:05 AM", "2024-02-13 11:00:05+01:00"]
+    "written",
+    [
+        "2024-02-13T10:00:05Z",
+        "13.02.2024 10:00:05",
+        "Feb 13, 2024 10:00:05",
+        "2/13/24 10:00:05 AM",
+        "2024-02-13 11:00:05+01:00",
+    ],
 )
 def test_dates_that_leave_no_doubt(written):
     assert table(f"time,action\n{written},a\n").events[0].time == 1707818405
@@ -188,6 +195,20 @@ def test_codes_without_text_are_their_own_kind():
 def test_participants_are_sessions_unless_they_take_turns():
     assert said(table("participant,text\nP1,a\nP1,b\nP2,c\n"))[2][:2] == ("P2", "")
     assert said(table("participant,text\nP1,a\nP2,b\nP1,c\n"))[2][:2] == ("", "P1")
+
+
+def test_a_totals_row_and_pandas_ids_change_nothing():
+    reading = table("team,id,time,action\n7.0,1.0,1.5,adds\n7.0,2.0,2.5,adds\nTotal,3,4,\n")
+    assert [(event.session, event.id) for event in reading.events] == [("7", "1"), ("7", "2")]
+
+
+def test_grouped_thousands_are_never_taken_for_a_fraction():
+    assert "thousands" in str(table('start,text\n950,a\n"1,020",b\n').problems[0])
+    assert said(table("start (s),text\n950,a\n1 020,b\n"))[1][2] == 1020
+
+
+def test_names_that_differ_only_in_case_are_pointed_out():
+    assert "“P1” and “p1”" in str(table("session,text\nP1,a\np1,b\n").notes[0])
 
 
 def test_the_limits_refuse(monkeypatch):

@@ -80,7 +80,8 @@ def refresh(draft: Import, member: Member, choices: Choices | None = None) -> No
     draft.choices = asdict(choices) if choices else draft.choices
     draft.preview, draft.job, draft.changed = None, None, timezone.now()
     draft.save()
-    if sum(upload.size for upload in draft.uploads.all() if not is_recording(upload.name)) > READ_AT_ONCE:
+    uploads = [*draft.uploads.all(), *sources.kept_uploads(draft.study)]
+    if sum(upload.size for upload in uploads if not is_recording(upload.name)) > READ_AT_ONCE:
         _start(draft, member, read_job, _("Reading the files"))
     else:
         _save_preview(draft, _plan(draft))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from annotator.errors import Refusal
 from annotator.formats.records import Options
@@ -34,7 +35,7 @@ def import_paths(
     """Returns what was added, by kind, and the plan with its notes. `options` hold for every file that they fit."""
     options = options or Options()
     sources = [
-        Source(Upload(name=path.name, size=path.stat().st_size, coder=coder), partial(path.open, "rb"), options)
+        Source(Upload(name=path.name, size=path.stat().st_size, coder=coder), partial(_open, path), options)
         for path in _files(paths)
     ]
     plan = planning.make_plan(study, sources, choices or Choices(), part(progress, 0, 0.3))
@@ -50,6 +51,10 @@ def import_paths(
         if record.state == Import.State.DRAFT:
             drafts.discard(record)
     return record.counts, plan
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _files(paths: Iterable[Path | str]) -> list[Path]:

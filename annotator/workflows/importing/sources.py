@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.corpus import recordings
@@ -56,10 +57,13 @@ def read_all(plan: Plan, progress: Progress) -> None:
         plan.reject(_("No file name fits the pattern “%(pattern)s”.") % {"pattern": plan.choices.pattern})
 
 
+def kept_uploads(study: Study) -> QuerySet[Upload]:
+    return Upload.objects.filter(owner__study=study, owner__state=Import.State.DONE).exclude(file="")
+
+
 def kept_earlier(study: Study, but: set[str]) -> list[Source]:
     """The logs and session sheets of earlier imports, except those with these digests."""
-    kept = Upload.objects.filter(owner__study=study, owner__state=Import.State.DONE).exclude(file="")
-    sources = [stored_source(upload) for upload in kept if upload.digest not in but]
+    sources = [stored_source(upload) for upload in kept_uploads(study) if upload.digest not in but]
     for source in sources:
         source.is_earlier, source.session = True, source.upload.session
         _read(source, {})

@@ -23,7 +23,7 @@ NAME_LENGTH = 200
 
 def plan_speech(plan: Plan) -> None:
     silent = Matcher(name for name, session in plan.stored.items() if not _has_speech(session))
-    coded_alike: dict[str, str] = {}
+    known = {origin_of(session).fingerprint: name for name, session in plan.stored.items()}
     segments = cache(partial(_stored_segments, plan))
     for source in plan.of_kind(Kind.TRANSCRIPT):
         by_session = _by_session(source)
@@ -33,8 +33,7 @@ def plan_speech(plan: Plan) -> None:
             fingerprint = _fingerprint(rows)
             if not rows[0].session:
                 name = name if name in plan.stored else silent.find(name) or name
-                if source.reading.code_columns:  # each coder's own copy of one sheet
-                    name = coded_alike.setdefault(fingerprint, name)
+                name = _copied_session(plan, source, known.setdefault(fingerprint, name), name)
             session = plan.session(name)
             if not (session.stored and _has_speech(session.stored)):
                 _add(plan, session, source, _in_order(rows), fingerprint, attributes)
@@ -50,6 +49,15 @@ def plan_speech(plan: Plan) -> None:
 
 def origin_of(session: Session) -> Origin:
     return getattr(session, "origin", None) or Origin(session=session)
+
+
+def _copied_session(plan: Plan, source: Source, twin: str, name: str) -> str:
+    """The same words under another file name are a coder's own sheet or a copy, unless a lead named the session."""
+    if twin == name or source.upload.session:
+        return name
+    if not source.reading.code_columns:
+        plan.note(_("This is the transcript of “%(session)s” again, and adds nothing.") % {"session": twin}, source)
+    return twin
 
 
 def _has_speech(session: Session) -> bool:
@@ -87,8 +95,10 @@ def _fingerprint(rows: list[Utterance]) -> str:
 
 def _in_order(rows: list[Utterance]) -> list[Utterance]:
     """By start. A row without one stays after the row above it."""
-    starts = list(accumulate((row.start for row in rows), lambda last, start: last if start is None else start))
-    return [rows[index] for index in sorted(range(len(rows)), key=lambda index: starts[index] or 0)]
+    starts = list(
+        accumulate((-1.0 if row.start is None else row.start for row in rows), lambda a, b: a if b < 0 else b)
+    )
+    return [rows[index] for index in sorted(range(len(rows)), key=starts.__getitem__)]
 
 
 def _add(
@@ -97,7 +107,11 @@ def _add(
     if session.stored and source.reading.answers:
         message = _("The session “%(session)s” has no transcript yet. Import that first, and then its codes.")
         plan.reject(message % {"session": session.name}, source)
-    session.by_row |= bool(source.reading.code_columns) or "event_before" in source.reading.header
+    is_export = "event_before" in source.reading.header  # whose segments may be silent
+    for row in rows:
+        if not (row.text or is_export or session.transcript):
+            plan.reject(_("This row has no text, and the study has no segment with its id."), source, row.row)
+    session.by_row |= is_export or bool(source.reading.code_columns)
     _check_lengths(plan, session, source, rows)
     if source.reading.dated:
         _count_from_first(session, rows)
@@ -142,7 +156,7 @@ def _match_planned(plan: Plan, session: Planned, source: Source, rows: list[Utte
         by_id = {row.id: row for row in session.utterances}
         for row in rows:
             first = plan.repeats[id(row)] = by_id.setdefault(row.id, row)
-            if first.text != row.text:
+            if row.text and first.text != row.text:
                 message = _("The id “%(id)s” has a different text in %(file)s.")
                 plan.reject(message % (named | {"id": row.id}), source, row.row)
         session.utterances = _in_order(list(by_id.values()))

@@ -12,7 +12,7 @@ from annotator.codebooks.models import Example
 from annotator.coding import imported
 from annotator.coding.models import Answer, Assignment, Comment, Resolution
 from annotator.corpus import segments
-from annotator.corpus.models import Anchor, Batch, Event, Recording, Segment, Session, Utterance
+from annotator.corpus.models import Anchor, Batch, Recording, Segment, Session, Utterance
 from annotator.errors import Refusal
 from annotator.jobs.progress import Progress, silent
 from annotator.jobs.queueing import request_retraining
@@ -53,7 +53,7 @@ def undo(record: Import, progress: Progress = silent) -> None:
         if record.state != Import.State.UNDONE:
             if reason := obstacle(record):
                 raise Refusal(_("The import cannot be undone. %(reason)s") % {"reason": reason})
-            Batch.objects.filter(pk=record.batch_id).update(published=False)
+            Batch.objects.filter(pk=record.batch_id or 0).update(published=False)
             Segment.objects.filter(batch=record.batch_id).update(retired=True)
             changed = record.changes["sessions"]
             segments.recut([session for before in changed if (session := _restore(before)) and before["cut"]])
@@ -83,7 +83,7 @@ def discard_staged(record: Import, progress: Progress = silent) -> None:
     record.save(update_fields=["batch", "changes"])
 
 
-def _delete(rows: QuerySet[Segment] | QuerySet[Event] | QuerySet[Utterance]) -> None:
+def _delete(rows: QuerySet[Any]) -> None:
     for ids in bulk.batches(list(rows.values_list("id", flat=True)), 900):
         rows.model.objects.filter(pk__in=ids).only("id").delete()
 
