@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import connection, connections, models, transaction
+from django.db import connections, models, transaction
 from django.db.models.functions import Cast
 
 BATCH = 5000
@@ -20,13 +20,21 @@ def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
         yield batch
 
 
-def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **shared: Any) -> None:
+def insert(
+    model: type[models.Model],
+    names: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    using: str = "default",
+    **shared: Any,
+) -> None:
     """Store rows of values for the fields `names`. Other fields take their value from `shared`, or their default.
 
     Each batch is its own transaction, so that coders' saves get their turn in between.
     """
-    database = connections["default"]
-    fields = {field.attname: field for field in model._meta.concrete_fields if not field.primary_key}
+    database = connections[using]
+    fields = {
+        field.attname: field for field in model._meta.concrete_fields if field.attname in names or not field.primary_key
+    }
     varying = [fields.pop(name) for name in names]
     constants = [f.get_db_prep_save(shared.get(name, f.get_default()), database) for name, f in fields.items()]
     converted = [(i, f) for i, f in enumerate(varying) if not (f.is_relation or isinstance(f, PLAIN))]
@@ -37,12 +45,12 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
         for index, field in converted:
             for row in values:
                 row[index] = field.get_db_prep_save(row[index], database)
-        _execute(statement, values)
+        _execute(using, statement, values)
 
 
-def _execute(statement: str, values: list[list[Any]]) -> None:
-    with transaction.atomic(), connection.cursor() as cursor:
-        if connection.vendor == "postgresql":  # its executemany makes a round trip per row
+def _execute(using: str, statement: str, values: list[list[Any]]) -> None:
+    with transaction.atomic(using), connections[using].cursor() as cursor:
+        if connections[using].vendor == "postgresql":  # its executemany makes a round trip per row
             from psycopg2.extras import execute_values
 
             execute_values(cursor.cursor, statement + "%s", values, page_size=BATCH)

@@ -89,7 +89,8 @@ def test_a_table_comes_back_unchanged(study, write):
 
 
 def test_a_table_as_german_excel_saves_it(study):
-    text = "Unser Kodierleitfaden;;\r\n;;\r\nKategorie;Beschreibung;Ankerbeispiel\r\nPrüfen;Schaut zurück, ob es stimmt;passt das?\r\n"
+    text = "Unser Kodierleitfaden;;\r\n;;\r\nKategorie;Beschreibung;Ankerbeispiel\r\n"
+    text += "Prüfen;Schaut zurück, ob es stimmt;passt das?\r\n"
     exchange.load(study, text.encode("cp1252"), "de")
     [code] = current_book(study).codes
     assert (code.name, code.wording) == ("Prüfen", {"de": {"definition": "Schaut zurück, ob es stimmt"}})

@@ -17,9 +17,10 @@ def test_start_serves_on_loopback_and_no_worker_outlives_it(installation, how):
     server = psutil.Process(installation.process.pid)
     assert "Make your account" in requests.get(link).text
     assert requests.get(f"{installation.url}/static/app.css").ok
-    assert {each.laddr.ip for each in server.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}
     workers = server.children()
-    assert len(workers) == 2
+    sockets = [each for process in (server, *workers) for each in process.net_connections()]
+    assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+    assert sum("worker" in process.cmdline() for process in workers) == 2
     installation.stop(how)
     deadline = time.monotonic() + 30
     while any(map(alive, workers)) and time.monotonic() < deadline:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from django.db import transaction
@@ -10,10 +11,12 @@ from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from annotator.codebooks.book import Book
+from annotator.codebooks.comparing import changes
 from annotator.codebooks.models import Code, Dimension, Example, Kind, Version
 from annotator.corpus.models import Segment
 from annotator.errors import Refusal
-from annotator.studies.models import Study
+from annotator.studies import audit
+from annotator.studies.models import Act, Study
 
 # Okabe and Ito's colours first, which stay distinct under colour blindness.
 COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7b61c9", "#8c6d31", "#6b7280", "#b8b02c"]
@@ -26,20 +29,31 @@ COLUMNS = frozenset(
     | {"event_before", "event_after", "problem", "codebook_version", "random_sample", "inclusion_probability"}
 )
 COLUMN_PATTERN = re.compile(r".*_(status|score|predicted)|(before|after|answer|event|attribute|extra)_.*")
+_revising: ContextVar[Version | None] = ContextVar("revising", default=None)
 
 
 @contextmanager
 def revising(study: Study) -> Iterator[Version]:
     """Change the codebook inside this block. A sealed version is followed by a new one, if anything differs."""
+    if outer := _revising.get():
+        yield outer
+        return
     with transaction.atomic():
         Study.objects.select_for_update().get(pk=study.pk)  # one editor at a time; SQLite has one writer anyway
         last = study.versions.select_for_update().last()
         version = last if last and not last.sealed else Version(study=study, number=last.number + 1 if last else 1)
-        yield version
+        token = _revising.set(version)
+        try:
+            yield version
+        finally:
+            _revising.reset(token)
         content = _content(study)
-        last = study.versions.last()  # a block inside this one may have written it
         if last is None or content != last.content:
             study.versions.update_or_create(number=version.number, defaults={"content": content})
+            found = changes(Book(last or Version(number=0)), Book(Version(number=0, content=content)))
+            audit.record(
+                study, Act.CODEBOOK, f"v{version.number}: " + "; ".join(f"{c.subject} ({c.what})" for c in found)
+            )
 
 
 def save_dimension(dimension: Dimension, titles: Mapping[str, str], kind: str, roles: Sequence[str] = ()) -> Dimension:
@@ -70,10 +84,10 @@ def add_code(dimension: Dimension, name: str, wording: Mapping[str, Any] | None 
     return code
 
 
-def change_code(code: Code, new_meaning: bool = False, **changes: Any) -> None:
+def change_code(code: Code, new_meaning: bool = False, **fields: Any) -> None:
     """Change `name`, `wording`, `colour` or `key`. A new meaning withdraws the code's earlier labels."""
     with revising(code.study) as version:
-        for field, value in changes.items():
+        for field, value in fields.items():
             setattr(code, field, value)
         if new_meaning:
             code.meaning_since = version.number

@@ -48,7 +48,7 @@ def open_reliability(
 def open_coding(
     study: Study,
     coders: Sequence[Member],
-    size: int | None,
+    size: int | None = None,
     language: str = "",
     in_order: bool = True,
     double_share: float = 0.1,
@@ -76,6 +76,12 @@ def open_recoding(study: Study, coders: Sequence[Member], language: str = "", do
     return open_round(study, Purpose.CODING, work, language=language)
 
 
+OPTIONS = {
+    "practice": ["size", "language"],
+    "reliability": ["size", "language"],
+    "coding": ["size", "language", "in_order", "double_share"],
+    "recoding": ["language", "double_share"],
+}
 OPENERS: dict[str, Callable[..., Round]] = {
     "practice": open_practice,
     "reliability": open_reliability,

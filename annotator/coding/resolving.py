@@ -15,7 +15,8 @@ from annotator.coding.models import Answer, Comment, Resolution, Round
 from annotator.corpus.models import Segment
 from annotator.errors import Refusal
 from annotator.jobs.queueing import request_retraining
-from annotator.studies.models import Member
+from annotator.studies import audit
+from annotator.studies.models import Act, Member
 
 
 def revisions(segment: Segment) -> QuerySet[Answer]:
@@ -62,6 +63,7 @@ def resolve(member: Member, segment: Segment, codes: Collection[int], reason: st
         raise Refusal(_("The answers to this segment have changed. Look at them again before you rule."))
     covers = sorted(code.id for code in in_question(book, segment, answers))
     check_choice(book, codes, covers)
+    audit.record(member.study, Act.RULING, segment.source_id)
     request_retraining(member.study_id)
     return segment.resolutions.create(
         member=member,

@@ -16,8 +16,9 @@ from annotator.coding.blindness import blinding_rounds
 from annotator.coding.dealing import Work
 from annotator.coding.models import Answer, Assignment, Draw, Round, Seat
 from annotator.errors import Refusal
+from annotator.studies import audit
 from annotator.studies.access import CODERS
-from annotator.studies.models import Member, Study
+from annotator.studies.models import Act, Member, Study
 from annotator.studies.team import coders_of
 
 UNANSWERED = Q(answer=None) | Q(answer__state=Answer.State.WITHDRAWN)
@@ -40,6 +41,7 @@ def open_round(study: Study, purpose: str, work: Sequence[Work], draw: Draw | No
     with transaction.atomic():
         round.number, round.state, round.opened = next_number(study), Round.State.OPEN, timezone.now()
         round.save()
+        audit.record(study, Act.OPEN, round.number)
     return round
 
 
@@ -101,6 +103,7 @@ def close(round: Round) -> None:
     if Round.objects.filter(pk=round.pk, state=Round.State.OPEN).update(**closing):
         round.assignments.filter(locked=False).update(locked=True)
         round.refresh_from_db()
+        audit.record(round.study, Act.CLOSE, round.number)
         closed.send(Round, round=round)
 
 

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from annotator.errors import Refusal
 from annotator.jobs.models import Job, Worker
 from annotator.jobs.queueing import RESEND, SILENCE, send
+from annotator.studies import audit
 
 MAX_ATTEMPTS = 3
 REPORT_EVERY = 0.5  # seconds
@@ -34,7 +35,7 @@ def run(job_id: int) -> None:
     this_attempt = Job.objects.filter(pk=job_id, state=Job.State.RUNNING, attempts=job.attempts)
     _in_hand.add(job_id)
     try:
-        with translation.override(job.language):
+        with translation.override(job.language), audit.acting(job.member):
             this_attempt.update(**_outcome(job, this_attempt))
     except Cancelled:
         pass

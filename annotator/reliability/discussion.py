@@ -27,4 +27,5 @@ def queue(member: Member, round: Round, code: int | None = None) -> list[int]:
         segments.update(raised.filter(assignment__round=round).values_list("assignment__segment_id", flat=True))
         elsewhere = counted_answers(round.study).exclude(round=round).filter(segment__assignments__round=round)
         segments |= Labels(round.study, set(elsewhere.values_list("segment_id", flat=True))).having(Status.DISPUTED)
-    return sorted(segments - hidden_segments(member))
+    existing = round.assignments.values_list("segment_id", flat=True)  # frozen figures outlast an erasure
+    return sorted(segments.intersection(existing) - hidden_segments(member))

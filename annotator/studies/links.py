@@ -11,13 +11,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.errors import Refusal
-from annotator.studies.models import Link, Member, Study, User
+from annotator.studies import audit
+from annotator.studies.models import Act, Link, Member, Study, User
 from annotator.studies.team import add_lead
 
 LIFETIME = timedelta(days=7)
 
 
-def _digest(token: str) -> str:
+def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
@@ -26,7 +27,7 @@ def issue(kind: Link.Kind, member: Member | None = None, user: User | None = Non
     """A new link, which replaces any earlier one for the same purpose."""
     token = secrets.token_urlsafe(32)
     Link.objects.filter(kind=kind, member=member, user=user).delete()
-    Link.objects.create(kind=kind, digest=_digest(token), member=member, user=user, expires=timezone.now() + LIFETIME)
+    Link.objects.create(kind=kind, digest=digest(token), member=member, user=user, expires=timezone.now() + LIFETIME)
     return settings.SITE_URL + reverse("link", args=[token])
 
 
@@ -38,7 +39,7 @@ def invite(member: Member) -> str:
 
 
 def find(token: str) -> Link | None:
-    return Link.objects.filter(digest=_digest(token), expires__gt=timezone.now()).exclude(member__active=False).first()
+    return Link.objects.filter(digest=digest(token), expires__gt=timezone.now()).exclude(member__active=False).first()
 
 
 @transaction.atomic
@@ -56,3 +57,5 @@ def redeem(link: Link, user: User) -> None:
         if link.member.study.members.filter(user=user).exists():
             raise Refusal(_("You are a member of this study already. Sign out, so that the invited person can join."))
         Member.objects.filter(pk=link.member.pk, user=None).update(user=user, imported=False)
+        with audit.acting(link.member):
+            audit.record(link.member.study, Act.MEMBER, f"{link.member} = {user.username}")

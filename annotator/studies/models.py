@@ -1,5 +1,7 @@
 """Accounts, studies, members and one-time links."""
 
+import uuid
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
@@ -24,6 +26,7 @@ class Study(models.Model):
     # Session attributes and extra columns that coders and detectors may see.
     shown_attributes = models.JSONField(default=list)
     is_demo = models.BooleanField(default=False)
+    salt = models.UUIDField(default=uuid.uuid4)  # of the pseudonyms in shareable exports
     created = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -79,3 +82,39 @@ class Link(models.Model):
     member = models.ForeignKey(Member, models.CASCADE, null=True)
     user = models.ForeignKey(User, models.CASCADE, null=True)
     expires = models.DateTimeField()
+
+
+class Token(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Act(models.TextChoices):
+    IMPORT = "import", _("Imported files")
+    UNDO = "undo", _("Undid an import")
+    CODEBOOK = "codebook", _("Changed the codebook")
+    MEMBER = "member", _("Changed the team")
+    SETTINGS = "settings", _("Changed the settings")
+    OPEN = "open", _("Opened a round")
+    CLOSE = "close", _("Closed a round")
+    RULING = "ruling", _("Ruled on a segment")
+    EXPORT = "export", _("Exported data")
+    REDACTION = "redaction", _("Redacted a name")
+    ERASURE = "erasure", _("Erased data")
+
+
+class AuditEntry(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="audit_trail")
+    member = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")  # none: a command
+    act = models.CharField(max_length=16, choices=Act.choices)
+    detail = models.TextField(blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Backup(models.Model):
+    """A copy of the whole installation that was made, which an erasure cannot reach."""
+
+    place = models.TextField()
+    created = models.DateTimeField(default=timezone.now)

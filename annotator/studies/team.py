@@ -7,8 +7,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator.errors import Refusal
+from annotator.studies import audit
 from annotator.studies.access import CODERS
-from annotator.studies.models import Member, Role, Study, User
+from annotator.studies.models import Act, Member, Role, Study, User
 
 
 def create_study(name: str, lead: User | None, is_demo: bool = False) -> Study:
@@ -54,6 +55,8 @@ def change_member(member: Member, name: str, role: str, languages: Sequence[str]
             member.save()
             if was_led and not _leads(member.study).exists():
                 raise Refusal(_("A study needs at least one lead who can sign in."))
+            details = [role, *languages, *([] if active else ["inactive"])]
+            audit.record(member.study, Act.MEMBER, f"{name}: {', '.join(details)}")
     except IntegrityError:
         raise Refusal(_("This study has a member named “%(name)s” already.") % {"name": name}) from None
     return member

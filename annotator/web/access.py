@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponseBase
 from django_htmx.middleware import HtmxDetails
 
+from annotator.studies import audit
 from annotator.studies.access import Roles, membership
 from annotator.studies.models import Member, User
 
@@ -20,17 +21,17 @@ class Request(HttpRequest):
     htmx: HtmxDetails
 
 
-def _stating(rule: object, view: View) -> View:
+def stating(rule: object, view: View) -> View:
     view.access = rule  # type: ignore[attr-defined]
     return view
 
 
 def public(view: View) -> View:
-    return _stating("public", view)
+    return stating("public", view)
 
 
 def signed_in(view: View) -> View:
-    return _stating("signed in", login_required(view))
+    return stating("signed in", login_required(view))
 
 
 def for_members(roles: Roles) -> Callable[[View], View]:
@@ -40,8 +41,9 @@ def for_members(roles: Roles) -> Callable[[View], View]:
         @wraps(view)
         def checked(request: Request, study: int, **arguments: Any) -> HttpResponseBase:
             request.member = membership(request.user, study, roles)
-            return view(request, request.member, **arguments)
+            with audit.acting(request.member):
+                return view(request, request.member, **arguments)
 
-        return _stating(roles, login_required(checked))
+        return stating(roles, login_required(checked))
 
     return decorate

@@ -1,20 +1,18 @@
-"""Signing in and out, one-time links, and a user's own settings."""
+"""Signing in and out, one-time links, and the interface's language."""
 
 from django.conf import settings
-from django.contrib import messages
-from django.contrib.auth import login, update_session_auth_hash
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
+from django.contrib.auth import login
+from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 from django.contrib.auth.views import LoginView, LogoutView
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from annotator.studies import links
 from annotator.studies.models import Link, User
-from annotator.web.access import Request, public, signed_in
+from annotator.web.access import Request, public
 from annotator.web.forms import posted, refusals_into
 from annotator.web.middleware import back
 
@@ -60,20 +58,9 @@ def set_language(request: Request) -> HttpResponse:
     return response
 
 
-@signed_in
-def account(request: Request) -> HttpResponse:
-    form = PasswordChangeForm(request.user, posted(request))
-    if form.is_valid():
-        update_session_auth_hash(request, form.save())
-        messages.success(request, _("Your password is changed."))
-        return redirect("account")
-    return render(request, "accounts/account.html", {"form": form})
-
-
 urlpatterns = [
     path("sign-in/", public(LoginView.as_view(template_name="accounts/sign_in.html")), name="sign-in"),
     path("sign-out/", public(LogoutView.as_view()), name="sign-out"),
     path("link/<str:token>/", follow_link, name="link"),
     path("language/", set_language, name="language"),
-    path("account/", account, name="account"),
 ]

@@ -86,6 +86,10 @@ def _kappa_chart(selection: Selection) -> str:
     return charts.interval_chart(_("Cohen's kappa with its 95% interval"), estimates, selection.round.target)
 
 
+def _is_paradox(pair: Figures | None, target: float) -> bool:
+    return pair is not None and pair["kappa"] is not None and pair["kappa"] < target and pair["percent"] >= 0.9
+
+
 def _frame(member: Member, selection: Selection) -> dict[str, Any]:
     return {"member": member, "selection": selection, "round": selection.round, "figures": selection.figures}
 
@@ -118,9 +122,7 @@ def agreement(request: Request, member: Member) -> HttpResponse:
         "confusion": summary.confusion_sentence(figures, book),
         "wants_more": any(row["verdict"] in (Verdict.TOO_FEW, Verdict.PROVISIONAL) for row in rows),
         "to_review": any(row["to_review"] for row in rows),
-        "rare": any(
-            row["pair"].get("percent", 0) >= 0.85 and (row["pair"]["kappa"] or 1) < round.target for row in rows
-        ),
+        "rare": any(_is_paradox(row["weakest"], round.target) for row in rows),
         "unchecked": summary.unchecked_languages(member.study),
         "rounds": rounds,
         "poolable": poolable(round),

@@ -29,7 +29,9 @@ class PageMiddleware:
         self.respond = respond
 
     def __call__(self, request: Request) -> HttpResponse:
-        if request.user.is_authenticated and request.user.language:
+        if request.path.startswith("/api/"):
+            translation.activate("en")  # a script reads the same words whoever runs it
+        elif request.user.is_authenticated and request.user.language:
             translation.activate(request.user.language)
         response = self.respond(request)
         if request.htmx and response.status_code == 302:  # a whole page opens, never inside a fragment

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from annotator.coding import imported, planning, rounds
 from annotator.coding.blindness import may_see_answers
 from annotator.coding.models import Answer, Draw, Purpose, Round
+from annotator.corpus.models import Segment
 from annotator.errors import Refusal
 from annotator.jobs.queueing import request_retraining
 from annotator.reliability import planner
@@ -31,12 +32,6 @@ KINDS = {
     "reliability": (_("Reliability"), _("Two or more coders code a fresh random sample, blind. This gives kappa.")),
     "coding": (_("Coding"), _("The coders split the uncoded segments, with a hidden overlap that shows drift.")),
     "recoding": (_("Coding again"), _("Segments that were coded before a code was added or changed its meaning.")),
-}
-FIELDS = {
-    "practice": ["coders", "size", "language"],
-    "reliability": ["coders", "size", "language"],
-    "coding": ["coders", "size", "language", "in_order", "double_share"],
-    "recoding": ["coders", "language", "double_share"],
 }
 
 
@@ -67,7 +62,7 @@ class RoundForm(forms.Form):
         if kind == "coding":
             fields["size"].required = False
             fields["size"].help_text = _("Drawn at random. Leave it empty for all that are uncoded.")
-        self.fields = {name: fields[name] for name in FIELDS[kind]}
+        self.fields = {name: fields[name] for name in ("coders", *planning.OPTIONS[kind])}
 
     def clean_double_share(self) -> float:
         return self.cleaned_data["double_share"] / 100
@@ -103,7 +98,8 @@ def new_round(request: Request, member: Member) -> HttpResponse:
     kind = request.GET.get("kind", "")
     kind = kind if kind in KINDS else "reliability"
     needs = planner.needs(member) if kind == "reliability" else []
-    size = {"practice": 20, "reliability": planner.proposed_size(needs)}.get(kind)
+    available = Segment.objects.live(member.study).count()
+    size = {"practice": min(20, available), "reliability": min(planner.proposed_size(needs), available)}.get(kind)
     form = RoundForm(
         member.study, kind, posted(request), initial={"size": size, "language": request.GET.get("language")}
     )

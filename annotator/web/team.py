@@ -13,10 +13,10 @@ from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Session
 from annotator.jobs.queueing import request_retraining
-from annotator.studies import links, team
+from annotator.studies import audit, links, team
 from annotator.studies.access import LEADS
 from annotator.studies.languages import language_name
-from annotator.studies.models import Member, Role, Study
+from annotator.studies.models import Act, Member, Role, Study
 from annotator.web.access import Request, for_members
 from annotator.web.forms import posted, refusals_into
 
@@ -111,6 +111,9 @@ def study_settings(request: Request, member: Member) -> HttpResponse:
     form = SettingsForm(posted(request), instance=Study.objects.get(pk=member.study_id))
     if form.is_valid():
         form.save()
+        audit.record(
+            member.study, Act.SETTINGS, "; ".join(f"{name} = {form.cleaned_data[name]}" for name in form.changed_data)
+        )
         request_retraining(member.study_id)
         messages.success(request, _("The settings are saved."))
         return redirect("overview", member.study_id)

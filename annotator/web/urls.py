@@ -19,13 +19,17 @@ IN_A_STUDY = [
     "segments",
     "discussion",
     "export",
+    "privacy",
     "desk",
     "detectors",
 ]
 
 urlpatterns = [
     path("", include("annotator.web.home")),
+    path("", include("annotator.web.health")),
     path("", include("annotator.web.accounts")),
+    path("api/", include("annotator.api.urls")),
+    path("", include("annotator.web.own_account")),
     path("", include("annotator.web.desk_saving")),
     *(path("studies/<int:study>/", include(f"annotator.web.{module}")) for module in IN_A_STUDY),
 ]

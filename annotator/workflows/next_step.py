@@ -122,7 +122,7 @@ def _coding(standing: Standing) -> Step:
         return Step(_("Have segments coded again"), why, _("Open a round"), "round-new", query="kind=recoding")
     if standing.coded == standing.live:
         return Step(_("Export your labels"), _("Every segment has been coded."), _("Open the export"), "export")
-    if latest_run(standing.member):
+    if (run := latest_run(standing.member)) and run.trained:
         why = _("The detectors pick the segments that they would learn most from, and tell you when to stop.")
         return Step(_("Code the uncertain segments"), why, _("Open the detectors"), "detectors")
     why = _("Split the segments among your coders. The detectors train as answers arrive.")

@@ -1,4 +1,4 @@
-"""`codealoud export`: the labelled segments as a file."""
+"""`codealoud export`: a study's data as a file."""
 
 from pathlib import Path
 from typing import Any
@@ -6,12 +6,10 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.errors import Refusal
-from annotator.formats import spreadsheet
 from annotator.management import base
 from annotator.studies.team import study_named
-from annotator.workflows.exporting.segments import SegmentTable
-
-WRITERS = {".csv": spreadsheet.write_csv, ".xlsx": spreadsheet.write_xlsx}
+from annotator.workflows.exporting import files
+from annotator.workflows.exporting.table import Form, Scope
 
 
 class Command(base.Command):
@@ -19,12 +17,14 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study")
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", type=Path, help=f"ending in {', '.join(files.FORMATS)}")
+        parser.add_argument("--table", choices=list(files.TABLES), default="segments")
+        parser.add_argument("--form", choices=Form.values, default="full", help="shareable forms have pseudonyms")
 
-    def handle(self, *, study: str, file: Path, **options: Any) -> None:
-        if (write := WRITERS.get(file.suffix.lower())) is None:
-            raise Refusal(f"The file's name must end in {' or '.join(WRITERS)}.")
-        table = SegmentTable(study_named(study))
-        with self.progress() as progress, file.open("wb") as target:
-            write(target, table.header, table.rows(progress))
-        self.stdout.write(f"Wrote {len(table.ids)} segments to {file}.")
+    def handle(self, *, study: str, file: Path, table: str, form: str, **options: Any) -> None:
+        if (format := file.suffix.lower().lstrip(".")) not in files.FORMATS:
+            raise Refusal(f"The file's name must end in one of: {', '.join(files.FORMATS)}.")
+        scope = Scope(study_named(study), form=form)
+        with self.progress() as progress, base.replacing(file) as target:
+            files.write(target, scope, table, format, progress)
+        self.stdout.write(f"Wrote {file}.")

@@ -11,7 +11,7 @@ from annotator.codebooks.book import book_in_use
 from annotator.coding import planning, rounds
 from annotator.coding.answers import Draft, save_answer
 from annotator.coding.models import Round
-from annotator.detectors import active, training
+from annotator.detectors import active
 from annotator.errors import Refusal
 from annotator.jobs.progress import Progress
 from annotator.studies import team
@@ -23,12 +23,10 @@ MODELS = ("Model A", "Model B")
 SEED = 1
 
 
-def demo_lead(progress: Progress) -> User:
-    """The demo's visitor. The study is made on the first call."""
+def add_demo(progress: Progress) -> None:
     lead = Member.objects.filter(study__is_demo=True, user__is_demo=True).first() or _coded_study()
     if not lead.seats.exists():
         _open_visitors_round(lead, progress)
-    return User.objects.get(memberships=lead)
 
 
 @transaction.atomic
@@ -55,6 +53,8 @@ def _answer(round: Round) -> None:
 
 
 def _open_visitors_round(lead: Member, progress: Progress) -> None:
+    from annotator.detectors import training  # slow to load, and needed only the first time
+
     try:
         training.train(lead.study, progress)
     except Refusal as refusal:  # offline, with no encoder yet: everything but the detectors still shows

@@ -1,70 +1,80 @@
 """The final labels: one row per segment."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 
-from annotator import bulk
-from annotator.codebooks.book import current_book
-from annotator.coding.blindness import hidden_segments
-from annotator.coding.browsing import Search
-from annotator.coding.draws import random_sample
+from django.utils.translation import gettext as _
+
 from annotator.coding.labels import Labels, counted_answers
-from annotator.corpus.models import Segment, Session
+from annotator.corpus.models import Segment, Utterance
 from annotator.detectors.scores import Scores
 from annotator.formats.spreadsheet import Cell
-from annotator.jobs.progress import Progress, silent
-from annotator.studies.models import Member, Study
-
-EVENT_PARTS = ("actor", "action", "input", "outcome", "feedback")
-OWN = {
-    "id": "source_id",
-    "session": "session__name",
-    "group": "session__group",
-    "language": "session__language",
-    **{name: name for name in ("speaker", "start", "end", "text")},
-    "event_before": "event_before__source_id",
-    "event_after": "event_after__source_id",
-}
-LOG = {
-    **{f"before_{part}": f"event_before__{part}" for part in ("problem", *EVENT_PARTS)},
-    **{f"after_{part}": f"event_after__{part}" for part in ("problem", *EVENT_PARTS)},
-}
-ORIGIN = ["round", "purpose", "codebook_version", "random_sample", "inclusion_probability"]
+from annotator.jobs.progress import Progress
+from annotator.workflows.exporting import columns
+from annotator.workflows.exporting.columns import Column, Shared
+from annotator.workflows.exporting.table import Table, in_batches, sources
 
 
-class SegmentTable:
-    """For a lead who is still coding, what would unblind them is left blank."""
+class SegmentTable(Table):
+    @cached_property
+    def scores(self) -> Scores:
+        return Scores(self.scope.study, self.scope.member)
 
-    def __init__(self, study: Study, member: Member | None = None, search: Search | None = None) -> None:
-        self.study, self.book, self.scores = study, current_book(study), Scores(study, member)
-        self.hidden = hidden_segments(member) if member else set()
-        self.ids = (search or Search()).ids(study, self.hidden)
-        self.sample = random_sample(study)
-        self.attributes = dict(Session.objects.live(study).values_list("id", "attributes"))
-        self.attribute_names = sorted({name for attributes in self.attributes.values() for name in attributes})
-        self.header = [
-            *OWN,
-            *(code.name + ending for code in self.book.codes for ending in ("", "_status", "_score")),
-            *(f"{self.book.codes[place].name}_predicted" for place in self.scores.accepted),
-            *ORIGIN,
-            *LOG,
-            *(f"attribute_{name}" for name in self.attribute_names),
+    @cached_property
+    def extra_names(self) -> list[str]:
+        """The other columns of the imported transcripts."""
+        extras = Utterance.objects.filter(session__study=self.scope.study, session__batch__published=True).exclude(
+            extra={}
+        )
+        return sorted({name for extra in extras.values_list("extra", flat=True).iterator() for name in extra})
+
+    def all_columns(self) -> list[Column]:
+        codes, score = (
+            self.scope.book.codes,
+            _("The detector's probability; for a coded segment, from outside its fold"),
+        )
+        predicted = _("The accepted detector's prediction where nobody coded. It is not a label.")
+        return [
+            *columns.of_segment(),
+            *(
+                c
+                for code in codes
+                for c in (columns.of_code(code), columns.status_of(code), Column(f"{code.name}_score", score))
+            ),
+            *(Column(f"{codes[place].name}_predicted", predicted) for place in self.scores.accepted),
+            Column("round", _("The rounds that answered the segment")),
+            Column("purpose", _("The purposes of those rounds")),
+            Column("codebook_version", _("The codebook versions of its answers")),
+            *columns.of_sample(),
+            *columns.log_context(),
+            *self.scope.attribute_columns(),
+            *(
+                Column(f"extra_{name}", _("Another column of the transcript"), Shared.NEVER)
+                for name in self.extra_names
+            ),
         ]
 
-    def rows(self, progress: Progress = silent) -> Iterator[list[Cell]]:
-        for number, ids in enumerate(bulk.batches(self.ids)):
-            progress(number * bulk.BATCH / len(self.ids))
-            labels, origins = Labels(self.study, ids, self.hidden, self.book), self._origins(ids)
-            found = Segment.objects.filter(pk__in=ids).values_list("id", "session_id", *OWN.values(), *LOG.values())
-            values = {row[0]: row for row in found}
-            for segment in ids:
-                row, attributes = values[segment], self.attributes[values[segment][1]]
+    def all_cells(self, progress: Progress) -> Iterator[list[Cell]]:
+        scope, own, log = self.scope, sources(columns.of_segment()), sources(columns.log_context())
+        for ids in in_batches(scope.ids, progress):
+            labels, origins, extras = (
+                Labels(scope.study, ids, scope.hidden, scope.book),
+                self._origins(ids),
+                self._extras(ids),
+            )
+            found = {
+                row[0]: row for row in Segment.objects.filter(pk__in=ids).values_list("id", "session_id", *own, *log)
+            }
+            for segment in filter(found.__contains__, ids):
                 yield [
-                    *row[2 : 2 + len(OWN)],
+                    *found[segment][2 : 2 + len(own)],
                     *self._coding(segment, labels),
-                    *self._origin(segment, origins.get(segment, ())),
-                    *row[2 + len(OWN) :],
-                    *map(attributes.get, self.attribute_names),
+                    *_joined(tuple(origins[segment])),
+                    *scope.sample_cells(segment),
+                    *found[segment][2 + len(own) :],
+                    *scope.attribute_cells(found[segment][1]),
+                    *extras.get(segment, ()),
                 ]
 
     def _coding(self, segment: int, labels: Labels) -> list[Cell]:
@@ -77,17 +87,27 @@ class SegmentTable:
             cells += [predictions[place] for place in accepted]
         return cells
 
-    def _origins(self, ids: list[int]) -> dict[int, list[tuple[int, str, int]]]:
-        origins = defaultdict(list)
-        answers = counted_answers(self.study).filter(segment__in=ids).order_by("round__number")
-        for segment, *origin in answers.values_list(
-            "segment", "round__number", "round__purpose", "answer__version__number"
-        ):
-            origins[segment].append(tuple(origin))
+    def _origins(self, ids: list[int]) -> dict[int, list[tuple[object, ...]]]:
+        origins: dict[int, list[tuple[object, ...]]] = defaultdict(list)
+        answers = counted_answers(self.scope.study).filter(segment__in=set(ids) - self.scope.hidden).order_by("answer")
+        for row in answers.values_list("segment", "round__number", "round__purpose", "answer__version__number"):
+            origins[row[0]].append(row[1:])
         return origins
 
-    def _origin(self, segment: int, origins: Sequence[tuple[int, str, int]]) -> list[Cell]:
-        if segment in self.hidden:
-            return [None] * len(ORIGIN)
-        joined = ["; ".join(map(str, dict.fromkeys(part))) for part in zip(*origins, strict=True)] or [""] * 3
-        return [*joined, int(segment in self.sample), self.sample.get(segment)]
+    def _extras(self, ids: list[int]) -> dict[int, list[str]]:
+        if not self.extra_names:
+            return {}
+        spoken = dict(Segment.objects.filter(pk__in=ids).values_list("id", "utterance_ids"))
+        utterances = Utterance.objects.only("extra").in_bulk([said for each in spoken.values() for said in each])
+        extras = {
+            segment: [utterances[said].extra for said in each if said in utterances] for segment, each in spoken.items()
+        }
+        return {
+            segment: [" / ".join(dict.fromkeys(str(e[name]) for e in each if name in e)) for name in self.extra_names]
+            for segment, each in extras.items()
+        }
+
+
+@lru_cache(maxsize=1024)
+def _joined(origins: tuple[tuple[object, ...], ...]) -> list[str]:
+    return ["; ".join(map(str, dict.fromkeys(part))) for part in zip(*origins, strict=True)] or ["", "", ""]

@@ -15,14 +15,17 @@ from annotator.corpus.models import Batch, Session
 from annotator.errors import Refusal
 from annotator.jobs.progress import Progress, part, silent
 from annotator.jobs.queueing import request_retraining
-from annotator.studies.models import Study
+from annotator.studies import audit
+from annotator.studies.models import Act, Study
 from annotator.workflows.importing import codes, rows, undoing
+from annotator.workflows.importing.memory import seldom_collecting
 from annotator.workflows.importing.plan import Plan, Planned
 from annotator.workflows.importing.planning import last_change
 from annotator.workflows.importing.speech import origin_of
 from annotator.workflows.models import Import
 
 
+@seldom_collecting()
 def store(record: Import, plan: Plan, progress: Progress = silent) -> None:
     """Add everything in a plan that has no problems, or else nothing. `record.counts` then says what was added."""
     undoing.discard_staged(record)  # what an attempt left when it was killed
@@ -102,16 +105,15 @@ def _publish(record: Import, batch: Batch, plan: Plan) -> None:
         Batch.objects.filter(pk=batch.pk).update(published=True)
         record.state, record.preview, record.changed = Import.State.DONE, None, timezone.now()
         record.save()
+        audit.record(plan.study, Act.IMPORT, ", ".join(source.name for source in plan.sources if not source.is_earlier))
 
 
 def _update(session: Planned, stored: Session) -> dict[str, Any]:
     """Change a stored session, and return what undoing that needs."""
     origin = origin_of(stored)
-    # A session without a group of its own takes its student's, once that is known.
-    student = session.log_ids[0][:200] if session.in_sheet and session.log_ids and stored.group == stored.name else ""
     wanted = {
         "language": session.language,
-        "group": session.group or student,
+        "group": session.group,
         "attributes": session.attributes and stored.attributes | session.attributes,
         "log_clock": session.events and str(session.log_clock),
     }

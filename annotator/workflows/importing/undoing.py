@@ -16,7 +16,8 @@ from annotator.corpus.models import Anchor, Batch, Recording, Segment, Session, 
 from annotator.errors import Refusal
 from annotator.jobs.progress import Progress, silent
 from annotator.jobs.queueing import request_retraining
-from annotator.studies.models import Study
+from annotator.studies import audit
+from annotator.studies.models import Act, Study
 from annotator.workflows.importing import codes
 from annotator.workflows.models import Import, Origin
 
@@ -59,6 +60,7 @@ def undo(record: Import, progress: Progress = silent) -> None:
             segments.recut([session for before in changed if (session := _restore(before)) and before["cut"]])
             record.state, record.changed = Import.State.UNDONE, timezone.now()
             record.save()
+            audit.record(record.study, Act.UNDO, ", ".join(record.uploads.values_list("name", flat=True)))
     discard_staged(record, progress)
     for upload in record.uploads.exclude(file=""):
         upload.file.delete()

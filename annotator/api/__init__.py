@@ -1,0 +1,1 @@
+"""The REST API: thin ways into the functions that the pages call."""

@@ -1,0 +1,1 @@
+"""Taking personal data out of a study."""

@@ -1,0 +1,69 @@
+"""Erasing a session, a speaker or recordings: the only thing that ever removes an answer."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models import F
+
+from annotator import bulk
+from annotator.codebooks.models import Example
+from annotator.coding.models import Answer, Assignment, Comment, Resolution
+from annotator.corpus.models import Recording, Segment, Session, Utterance
+from annotator.studies.models import Study
+
+JOIN = " / "
+
+
+@transaction.atomic
+def erase_session(session: Session) -> None:
+    _erase_segments(session.study, list(session.segments.values_list("id", flat=True)))
+    session.utterances.all().delete()
+    session.delete()
+
+
+@transaction.atomic
+def erase_speaker(session: Session, name: str) -> None:
+    """Segments in which only they speak go with their answers. The others lose their words and keep their answers.
+
+    Their events stay as bare moments, since the segments were cut at them. The recording holds their voice and goes.
+    """
+    theirs = set(session.utterances.filter(speaker__name=name).values_list("id", flat=True))
+    touched = [segment for segment in session.segments.all() if theirs.intersection(segment.utterance_ids)]
+    _erase_segments(session.study, [segment.pk for segment in touched if theirs.issuperset(segment.utterance_ids)])
+    _erase_examples(session.study, {segment.pk for segment in touched})
+    others = session.utterances.exclude(speaker__name=name).select_related("speaker").in_bulk()
+    for segment in touched:
+        left = [others[id] for id in segment.utterance_ids if id in others]
+        Segment.objects.filter(pk=segment.pk).update(
+            utterance_ids=[said.pk for said in left],
+            text=JOIN.join(said.text for said in left),
+            speaker=JOIN.join(dict.fromkeys(said.speaker.name for said in left if said.speaker)),
+            text_revision=F("text_revision") + 1,
+        )
+    for some in bulk.batches(theirs):
+        Utterance.objects.filter(pk__in=some).delete()
+    session.speakers.filter(name=name).delete()
+    session.events.filter(actor=name).update(actor="", action="", input="", outcome="", feedback="", extra={})
+    Recording.objects.filter(session=session).delete()
+
+
+def _erase_segments(study: Study, ids: list[int]) -> None:
+    _erase_examples(study, set(ids))
+    for some in bulk.batches(ids, 500):
+        Assignment.objects.filter(segment__in=some).update(answer=None)
+        Answer.objects.filter(assignment__segment__in=some).delete()
+        for model in (Assignment, Resolution, Comment):
+            model._base_manager.filter(segment__in=some).delete()
+        Segment.objects.filter(pk__in=some).delete()
+
+
+def _erase_examples(study: Study, segments: Collection[int]) -> None:
+    """From every version of the codebook, sealed or not."""
+    for example in Example.objects.filter(code__study=study):
+        if example.segment_id in segments:
+            example.delete()
+    for version in study.versions.all():
+        for dimension in version.content.get("dimensions", []):
+            for code in dimension["codes"]:
+                code["examples"] = [example for example in code["examples"] if example["segment"] not in segments]
+        version.save(update_fields=["content"])
