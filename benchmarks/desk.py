@@ -1,4 +1,4 @@
-"""Time the desk on the production server: python benchmarks/desk.py FILE... [-- options of `codealoud import`]"""
+"""Time the desk on the production server: python benchmarks/desk.py FILE... [--steps api,browser]"""
 
 import argparse
 import json
@@ -85,7 +85,7 @@ def running(*arguments: str) -> Iterator[subprocess.Popen[bytes]]:
 
 
 class Coder:
-    """Makes the desk's two requests per segment, one after the other."""
+    """Makes the desk's request per segment: the answer goes, and another segment comes back."""
 
     def __init__(self, site: str, path: str, codes: list[int], key: str) -> None:
         self.site, self.desk, self.codes, self.http = site, site + path, codes, requests.Session()
@@ -102,8 +102,8 @@ class Coder:
         answer |= {"segment": item["segment"], "asked": item["asked"], "text_revision": item["textRevision"]}
         answer |= {"client_id": uuid4().hex, "replaces": None, "state": "coded", "seconds": 1}
         answer["codes"] = [self.codes[item["position"] % len(self.codes)]]
-        assert self.http.post(f"{self.site}/answers/", json=answer).json() == {"kept": True}
-        self.items = self.http.get(f"{self.desk}items/?after={item['position']}&count=1&open=1").json()["items"]
+        answer["wanted"] = {"after": item["position"], "count": 1}
+        self.items = self.http.post(f"{self.site}/answers/", json=answer).json()["loaded"]["items"]
         return 1000 * (time.perf_counter() - started)
 
     def paced(self, count: int) -> list[float]:
@@ -130,7 +130,7 @@ def in_browser(site: str, path: str, key: str, figure: str, delay: int = 0) -> N
         network.send("Network.emulateNetworkConditions", conditions)
         network.on("Network.loadingFinished", lambda finished: sizes.append(finished["encodedDataLength"]))
         page.goto(site + path)
-        text_after = page.wait_for_function("document.querySelector('[aria-current=true]') && performance.now()")
+        text_after = page.wait_for_function("() => document.querySelector('[aria-current]') && performance.now()")
         page.wait_for_timeout(2000)
         first_load = {"first_load_bytes": sum(sizes), "first_text_ms": round(text_after.json_value())}
         for number in range(30):
@@ -138,7 +138,7 @@ def in_browser(site: str, path: str, key: str, figure: str, delay: int = 0) -> N
             page.keyboard.press(str(number % len(CODES) + 1))
             page.wait_for_timeout(300)
             page.keyboard.press("Enter")
-        page.wait_for_function("laps.length === 30 && document.querySelector('[role=status]').className === 'saved'")
+        page.wait_for_function("() => laps.length === 30 && document.querySelector('[role=status].saved')")
         report(figure, page.evaluate("laps"), **first_load)
 
 

@@ -1,27 +1,46 @@
 """Where a browser's outbox delivers. It belongs to the user, so that a former member's last answers are kept too."""
 
+from dataclasses import fields
 from typing import Annotated, Any
 from uuid import UUID
 
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from annotator.codebooks.book import Book
-from annotator.codebooks.models import Version
+from annotator.codebooks.book import Book, current_book
 from annotator.coding.answers import Draft, save_answer
 from annotator.coding.desk import practice
-from annotator.coding.models import Answer, Assignment, Purpose
+from annotator.coding.desk.queue import Queue
+from annotator.coding.models import Answer, Assignment
 from annotator.errors import Refusal
-from annotator.studies.models import User
+from annotator.studies.access import CODERS
+from annotator.studies.models import Study, User
 from annotator.templatetags.desk import outbox_owner
 from annotator.web.access import Request, signed_in
+from annotator.web.desk_replies import MOST_ITEMS, as_json, loaded
 
 LONGEST_NOTE = 10_000
+ASSIGNMENTS = Assignment.objects.select_related("segment", "round", "member__study").only(
+    "moved",
+    "segment__retired",
+    "round__purpose",
+    "member__active",
+    "member__role",
+    "member__study__hide_outcomes",
+    "member__study__shown_attributes",
+)
 Key = Annotated[int, Field(ge=1, lt=2**63)]
 Text = Annotated[str, Field(max_length=LONGEST_NOTE)]
+
+
+class Wanted(BaseModel):
+    """The unanswered segments to load with the reply, which spares the desk a second request."""
+
+    after: int = Field(ge=0, lt=2**31)
+    count: int = Field(ge=0, le=MOST_ITEMS)
 
 
 class Delivery(BaseModel):
@@ -39,6 +58,7 @@ class Delivery(BaseModel):
     flagged: bool = False
     note: Text = ""
     skip_reason: Text = ""
+    wanted: Wanted | None = None
 
     @field_validator("note", "skip_reason")
     @classmethod
@@ -57,31 +77,46 @@ def save(request: Request) -> HttpResponse:
     if delivery.owner != outbox_owner(request.user):
         return HttpResponse(status=403)
     try:
-        return JsonResponse({"kept": True} | _store(request.user, delivery))
+        return as_json({"kept": True} | _store(request.user, delivery))
     except Refusal as refusal:
         trouble = _("The server has not stored this answer. %(reason)s") % {"reason": refusal}
-        return JsonResponse({"kept": False, "trouble": trouble})
+        return as_json({"kept": False, "trouble": trouble})
 
 
 def _store(user: User, delivery: Delivery) -> dict[str, Any]:
-    rows = Assignment.objects.select_related("segment", "round")
     try:
-        assignment = rows.get(member__user=user, round=delivery.round, segment=delivery.segment)
-        book = Book(Version.objects.get(study=assignment.round.study_id, number=delivery.version, sealed=True))
+        assignment = ASSIGNMENTS.get(member__user=user, round=delivery.round, segment=delivery.segment)
     except Assignment.DoesNotExist:
         raise Refusal(_("The segment is not among yours.")) from None
-    except Version.DoesNotExist:
-        raise Refusal(_("Its version of the codebook is unknown.")) from None
+    queue, study = Queue(assignment.member, assignment.round), assignment.member.study
+    book = current_book(study)
+    on_screen = _shown_book(study, book, delivery.version)
+    answer = save_answer(assignment, on_screen, _draft(delivery, on_screen))
+    if trouble := _trouble(assignment, answer):
+        return {"trouble": trouble}
+    reply: dict[str, Any] = {}
+    if not (queue.member.active and queue.member.role in CODERS):  # an answer of theirs was delivered once more
+        return reply
+    if queue.is_practice and answer.state == Answer.State.CODED:
+        reply["feedback"] = practice.feedback(study, assignment.segment_id)
+    if wanted := delivery.wanted:
+        reply["loaded"] = loaded(queue, book, queue.following(wanted.after, wanted.count)) | vars(wanted)
+    return reply
+
+
+def _shown_book(study: Study, current: Book, number: int) -> Book:
+    """The desk seals every version that it shows."""
+    version = current.version if current.number == number else study.versions.filter(number=number).first()
+    if version is None or not version.sealed:
+        raise Refusal(_("Its version of the codebook is unknown."))
+    return Book(version)
+
+
+def _draft(delivery: Delivery, book: Book) -> Draft:
     if delivery.state == Answer.State.SKIPPED and not delivery.skip_reason:
         raise Refusal(_("A skip needs a reason."))
     covers = [code.id for dimension in book.dimensions if dimension.id in delivery.asked for code in dimension.codes]
-    draft = Draft(**delivery.model_dump(exclude={"owner", "round", "segment", "version", "asked"}), covers=covers)
-    answer = save_answer(assignment, book, draft)
-    if trouble := _trouble(assignment, answer):
-        return {"trouble": trouble}
-    if assignment.round.purpose == Purpose.PRACTICE and answer.state == Answer.State.CODED:
-        return {"feedback": practice.feedback(assignment.round.study, assignment.segment_id)}
-    return {}
+    return Draft(**delivery.model_dump(include={field.name for field in fields(Draft)}), covers=covers)
 
 
 def _trouble(assignment: Assignment, answer: Answer) -> str:

@@ -133,7 +133,7 @@ def test_a_change_is_saved_or_dropped_and_an_unchanged_answer_is_not_saved_again
 
 
 def test_a_new_codebook_is_announced_and_earlier_answers_keep_theirs(open_desk, study, codes, ann):
-    page = open_desk(cast.open_round([ann], cast.segments(study, 30)), ann)
+    page = open_desk(cast.open_round([ann], cast.segments(study, 3)), ann)
     page.wait_for_load_state("networkidle")
     added = editing.add_code(codes[0].dimension, "monitor")
     press(page, "1", "Enter")

@@ -122,6 +122,15 @@ def test_an_answer_records_what_was_on_screen(deliver, study, codes, segments, a
     assert (answer.version.number, answer.text_revision, answer.seconds, answer.note) == (1, 1, 2.5, "a")
 
 
+def test_a_former_member_gets_no_segments_back(deliver, round, segments, ann):
+    body = delivery(round, ann, segments[0], wanted={"after": 0, "count": 5})
+    assert len(deliver(ann, body).json()["loaded"]["items"]) == 5
+    ann.active = False
+    ann.save()
+    assert deliver(ann, body).json() == {"kept": True}
+    assert "loaded" not in deliver(ann, body | {"client_id": uuid4().hex}).json()
+
+
 def test_a_retired_segment_leaves_the_queue_and_keeps_its_answer(client_of, deliver, round, segments, codes, ann):
     Segment.objects.filter(pk__in=[segment.pk for segment in segments[:2]]).update(retired=True)
     assert "cut anew" in deliver(ann, delivery(round, ann, segments[0], codes[0])).json()["trouble"]
@@ -172,12 +181,12 @@ def test_queries_for_save_and_next_do_not_grow_with_the_round(client_of, study, 
     for size in (30, 1500):
         segments = cast.segments(study, size, f"S{size}")
         round = cast.open_round([ann], segments)
-        body = delivery(round, ann, segments[size // 2], codes[0])
+        body = delivery(round, ann, segments[20], codes[0], wanted={"after": 21, "count": 1})
         with CaptureQueriesContext(connection) as queries:
-            assert client.post(reverse("desk-save"), body, content_type="application/json").json() == {"kept": True}
-            assert client.get(address(round, "desk-items"), {"after": size // 2, "open": 1}).json()["items"]
+            reply = client.post(reverse("desk-save"), body, content_type="application/json").json()
+        assert [item["position"] for item in reply["loaded"]["items"]] == [22]
         counts.append(len(queries))
-    assert counts[0] == counts[1] <= 20
+    assert counts[0] == counts[1] <= 14
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from annotator.codebooks.book import Book, BookCode
-from annotator.coding.desk.queue import own
-from annotator.coding.models import Answer, Assignment, Seat
+from annotator.coding.desk.queue import Queue
+from annotator.coding.models import Answer, Assignment
 from annotator.studies.models import Study
 
 _revisions = Answer.objects.filter(assignment=OuterRef("pk"))
@@ -33,9 +33,9 @@ class Entry(NamedTuple):
     revisions: list[Revision]
 
 
-def answered(seat: Seat, shown: str = "all") -> QuerySet[Assignment]:
+def answered(queue: Queue, shown: str = "all") -> QuerySet[Assignment]:
     """The last in the queue come first."""
-    rows = own(seat).filter(Exists(_revisions), FILTERS[shown][1]).reverse()
+    rows = queue.own().filter(Exists(_revisions), FILTERS[shown][1]).reverse()
     return rows.select_related("segment__session").prefetch_related("revisions")
 
 

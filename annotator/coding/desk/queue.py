@@ -1,52 +1,58 @@
 """One coder's work in one round. Its rows go by segment and position: assignment ids would betray double coding."""
 
+from dataclasses import dataclass
+
 from django.db.models import Count, Q, QuerySet
 
-from annotator.coding.models import Answer, Assignment, Seat
+from annotator.coding.models import Answer, Assignment, Purpose, Round
 from annotator.coding.rounds import UNANSWERED
+from annotator.studies.models import Member
 
 RECENT = 30
+# Building this query costs more than running it, so it is built once. An answer is loaded only where there is one.
+WORKABLE = (
+    Assignment.objects.filter(locked=False, segment__retired=False)
+    .select_related("segment__session__recording")
+    .order_by("position")
+)
+OPEN = WORKABLE.filter(UNANSWERED)
 
 
-def is_working(seat: Seat) -> bool:
-    return seat.round.is_open and not seat.finished
+@dataclass(frozen=True)
+class Queue:
+    member: Member
+    round: Round
 
+    @property
+    def is_practice(self) -> bool:
+        return self.round.purpose == Purpose.PRACTICE
 
-def own(seat: Seat) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(round_id=seat.round_id, member_id=seat.member_id).order_by("position")
+    def own(self, rows: QuerySet[Assignment] | None = None, **conditions: object) -> QuerySet[Assignment]:
+        rows = Assignment.objects.order_by("position") if rows is None else rows
+        return rows.filter(round_id=self.round.pk, member_id=self.member.pk, **conditions)
 
+    def having(self, segment: int) -> list[Assignment]:
+        return list(self.own(WORKABLE, segment=segment))
 
-def workable(seat: Seat) -> QuerySet[Assignment]:
-    """Without retired segments, work that moved, and answers that were locked before more work came in."""
-    rows = own(seat).filter(locked=False, segment__retired=False)
-    return rows.select_related("segment__session__recording", "answer")
+    def following(self, position: int, count: int, unanswered: bool = True) -> list[Assignment]:
+        return list(self.own(OPEN if unanswered else WORKABLE, position__gt=position)[:count])
 
+    def preceding(self, position: int, count: int) -> list[Assignment]:
+        return list(self.own(WORKABLE, position__lt=position).reverse()[:count])
 
-def following(seat: Seat, position: int, count: int, unanswered: bool) -> list[Assignment]:
-    rows = workable(seat).filter(position__gt=position)
-    return list((rows.filter(UNANSWERED) if unanswered else rows)[:count])
-
-
-def preceding(seat: Seat, position: int, count: int) -> list[Assignment]:
-    return list(workable(seat).filter(position__lt=position).reverse()[:count])
-
-
-def progress(seat: Seat) -> dict[str, int]:
-    counts = (
-        seat.round.assignments.wanted()
-        .filter(member_id=seat.member_id)
-        .exclude(UNANSWERED, locked=True, round__closed=None)  # its segment was retired while the coder finished
-        .aggregate(
+    def progress(self) -> dict[str, int]:
+        rows = self.own(Assignment.objects.wanted())
+        if self.round.is_open:  # a segment that was retired while its coder finished may have come back since
+            rows = rows.exclude(UNANSWERED, locked=True)
+        counts = rows.aggregate(
             total=Count("id"),
             coded=Count("id", filter=Q(answer__state=Answer.State.CODED)),
             skipped=Count("id", filter=Q(answer__state=Answer.State.SKIPPED)),
             flagged=Count("id", filter=Q(answer__flagged=True)),
         )
-    )
-    return counts | {"done": counts["coded"] + counts["skipped"]}
+        return counts | {"done": counts["coded"] + counts["skipped"]}
 
-
-def pace(seat: Seat) -> list[float]:
-    """The seconds that the latest answers took."""
-    timed = own(seat).filter(answer__seconds__isnull=False).reverse()
-    return list(timed.values_list("answer__seconds", flat=True)[:RECENT])[::-1]
+    def pace(self, position: int) -> list[float]:
+        """The seconds that the answers just before this position took."""
+        timed = self.own(position__range=(position - RECENT, position), answer__seconds__isnull=False)
+        return list(timed.values_list("answer__seconds", flat=True))

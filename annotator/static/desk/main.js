@@ -62,9 +62,6 @@ function leave(name) {
   item = null;
   clearTimeline();
   showSession(null);
-  choices.showChoices({ asked: boot.dimensions }, {});
-  choices.showFeedback();
-  byId("earlier-answer").hidden = true;
   view(name);
   showStatus(false);
 }
@@ -203,8 +200,10 @@ outbox.addEventListener("change", () => {
   showStatus(isChanged());
   if (!byId("end").hidden && !byId("end-waiting").hidden) showEnd();
 });
+outbox.alongside = ({ round }) => (item && round === boot.round ? { wanted: queue.wanted(position) } : {});
 outbox.addEventListener("signedout", signIn);
 outbox.addEventListener("stored", ({ detail: { answer, reply } }) => {
+  if (reply.loaded) queue.receive(reply.loaded);
   if (!boot.practice || answer.round !== boot.round) return;
   queue.learn(answer.segment, reply.feedback);
   if (item?.segment === answer.segment && queue.answerOf(item).state === "coded") {
@@ -214,6 +213,7 @@ outbox.addEventListener("stored", ({ detail: { answer, reply } }) => {
 outbox.addEventListener("trouble", async ({ detail: { answer } }) => {
   if (answer.round === boot.round) queue.forget(answer.segment);
   if (item?.segment === answer.segment) go(queue.neighbour(position - 1, 1));
+  else if (item) queue.topUp(position);
   const { body } = await request(`${boot.address}progress/`);
   if (body) queue.count(body);
   showProgress(queue, boot.pace);
@@ -222,4 +222,4 @@ addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 history.replaceState(null, "", boot.address); // a reload resumes, whichever segment the address named
 showProgress(queue, boot.pace);
-boot.chosen ? show(queue.remember(boot.chosen)) : go(queue.nextOpen(0));
+boot.chosen.length ? show(queue.remember(boot.chosen[0])) : go(queue.nextOpen(0));

@@ -8,7 +8,8 @@ const TROUBLE = `codealoud:${owner}:trouble:`;
 const RETRY = 2000;
 
 // Events: "change", "stored" and "trouble" (detail: the entry with the reply), and "signedout".
-export const outbox = new EventTarget();
+// `alongside(answer)` may add to a request, though not to a repeated one: the addition might be why it failed.
+export const outbox = Object.assign(new EventTarget(), { alongside: () => ({}) });
 const tell = (type, detail) => outbox.dispatchEvent(new CustomEvent(type, { detail }));
 let sending = false;
 let retry;
@@ -29,7 +30,7 @@ export function post(answer, about) {
   const order = (waiting().at(-1)?.order ?? 0) + 1;
   localStorage.setItem(WAITING + answer.client_id, JSON.stringify({ order, answer, about }));
   changed();
-  send();
+  setTimeout(send); // once the next segment is on its way to the screen
 }
 
 // The random part of a UUID; crypto.randomUUID is missing on a team server without HTTPS.
@@ -39,7 +40,8 @@ export const newId = () =>
 function deliver(answer) {
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
   const headers = { "Content-Type": "application/json", "X-CSRFToken": token };
-  return request(address, { method: "POST", headers, keepalive: true, body: JSON.stringify({ owner, ...answer }) });
+  const body = JSON.stringify({ owner, ...answer, ...(failing ? {} : outbox.alongside(answer)) });
+  return request(address, { method: "POST", headers, keepalive: true, body });
 }
 
 function settle(entry, reply) {

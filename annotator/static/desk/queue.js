@@ -3,6 +3,7 @@ import { waiting } from "./outbox.js";
 import { pause, request, signIn } from "./page.js";
 
 const AHEAD = 20;
+const FEW = 3;
 const REMEMBERED = 200;
 export const isAnswered = (answer) => Boolean(answer) && answer.state !== "withdrawn";
 
@@ -12,14 +13,13 @@ export class Queue {
   #to = 0;
   #given = new Map(); // this page's answers by segment, which are newer than anything the server has sent
   #loading = null;
-  #restarts = 0;
   #searches = 0;
 
   constructor(boot, onOutdated) {
     Object.assign(this, { boot, onOutdated });
     for (const { answer } of waiting()) if (answer.round === boot.round) this.#given.set(answer.segment, answer);
     this.count(boot.progress);
-    this.#append(boot.items);
+    this.receive({ ...boot, after: 0, count: 1 });
   }
 
   // The server's figures do not know the answers that are still on their way.
@@ -57,7 +57,7 @@ export class Queue {
         const [first] = this.#openAfter(from);
         if (first) return first;
         if (this.#to === Infinity) break;
-        await this.topUp(from, 3);
+        await this.topUp(from, FEW);
       }
       if (this.done >= this.total) break;
     }
@@ -85,28 +85,33 @@ export class Queue {
     return item;
   }
 
-  topUp(position, wanted = AHEAD) {
+  // What would fill the store of segments after `position`. Each save takes this along.
+  wanted(position, store = AHEAD) {
     if (position > this.#to) this.#restartAt(position);
-    const count = wanted - this.#openAfter(position).length;
-    if (this.#to === Infinity || count < 1) return;
-    return (this.#loading ??= this.#load(count).finally(() => (this.#loading = null)));
+    if (this.#to === Infinity) return { after: 0, count: 0 };
+    return { after: this.#to, count: Math.max(0, store - this.#openAfter(position).length) };
   }
 
-  async #load(count) {
-    const restarts = this.#restarts;
-    const items = await this.#fetch({ after: this.#to, count, open: 1 });
-    if (!items) return pause(1000);
-    if (restarts !== this.#restarts) return;
-    this.#append(items);
+  receive({ after, count, items, stamp }) {
+    if (stamp !== this.boot.stamp) return this.onOutdated("changed");
+    if (after !== this.#to) return;
+    for (const item of items) this.#to = this.remember(item).position;
     if (items.length < count) this.#to = Infinity;
   }
 
-  #append(items) {
-    for (const item of items) this.#to = this.remember(item).position;
+  // For when saves do not keep the store filled.
+  topUp(position, store = AHEAD) {
+    const wanted = this.wanted(position, store);
+    if (wanted.count < FEW) return;
+    return (this.#loading ??= this.#load(wanted).finally(() => (this.#loading = null)));
+  }
+
+  async #load(wanted) {
+    const items = await this.#fetch({ ...wanted, open: 1 });
+    return items ? this.receive({ ...wanted, items, stamp: this.boot.stamp }) : pause(1000);
   }
 
   #restartAt(position) {
-    this.#restarts += 1;
     this.#from = this.#to = position;
   }
 
