@@ -146,7 +146,9 @@ def _matches(votes: _Votes, offset: float) -> list[tuple[int, int]]:
     for index in np.flatnonzero(abs(votes.offset - offset) <= BROAD):
         support[int(votes.event[index]), int(votes.utterance[index])] += votes.weight[index]
     matches: dict[int, int] = {}
+    taken: set[int] = set()
     for event, utterance in sorted(support, key=lambda pair: -support[pair]):
-        if utterance not in matches.values():
-            matches.setdefault(event, utterance)
+        if event not in matches and utterance not in taken:
+            matches[event] = utterance
+            taken.add(utterance)
     return list(matches.items())

@@ -11,6 +11,7 @@ from annotator.errors import Refusal
 from modeling import anchoring
 
 SHOWN_MATCHES = 5
+MOST_LINES = 20_000
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ def with_drift(session: Session) -> list[tuple[Anchor, float | None]]:
 
 def suggest(session: Session) -> Suggestion | None:
     """None unless the shared words clearly favour one offset."""
+    if session.utterances.count() + log_of(session).count() > MOST_LINES:
+        message = _("Anchors are proposed for sessions of up to %(limit)s utterances and events.")
+        raise Refusal(message % {"limit": MOST_LINES})
     speech = list(session.utterances.exclude(start=None).order_by("position").values_list("id", "start", "end", "text"))
     log = list(log_of(session).values_list("id", "time", "problem", "input", "feedback"))
     logged, on_screen = [], ""

@@ -103,6 +103,11 @@ class Recording(models.Model):
     def is_video(self) -> bool:
         return self.content_type.startswith("video/")
 
+    @property
+    def ends_early(self) -> bool:
+        """Whisper's last end time can lie up to one window past the sound."""
+        return bool(self.duration and self.session.length and self.session.length > self.duration + 30)
+
 
 class Speaker(models.Model):
     session = models.ForeignKey(Session, models.CASCADE, related_name="speakers")

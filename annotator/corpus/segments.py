@@ -110,7 +110,7 @@ def _new_rows(change: Change) -> Iterator[tuple[Any, ...]]:
     reserved = used | set(own.values())
     numbered = (name for n in count(len(change.stored) + 1) if (name := f"{session.name}-{n}") not in reserved)
     for position, piece in change.new:
-        name = own.get(piece.utterance_ids[0]) if len(piece.utterance_ids) == 1 else None
+        name = own.get(piece.utterance_ids[0], "") if len(piece.utterance_ids) == 1 else ""
         if not name or name in used:
             name = next(numbered)
         used.add(name)

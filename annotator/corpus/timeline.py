@@ -18,7 +18,7 @@ HINT = "hint"
 RECENT_HINTS = 3
 HALF_TICK = 0.0005  # moments are rounded to milliseconds
 _SPEECH = ("id", "start", "end", "speaker__name", "speaker__role", "speaker__context_only", "text", "position")
-_LOG = ("id", "time", "actor", "action", "input", "outcome", "feedback", "hint_level", "problem", "by_tutor")
+_LOG = ("id", "time", "actor", "action", "input", "outcome", "feedback", "hint_level", "problem", "by_tutor", "context")
 
 
 @dataclass(slots=True)
@@ -48,6 +48,7 @@ class Action:
     hint_level: int | None
     problem: str
     by_tutor: bool
+    context: str = ""  # the log's own value; from DataShop, the field that was filled in
     category: str = ""
     extra: dict[str, Any] = field(default_factory=dict)
     current: bool = False

@@ -60,9 +60,7 @@ def data(request: Request, member: Member) -> HttpResponse:
             message = ngettext("%(count)s session was changed.", "%(count)s sessions were changed.", count)
             messages.success(request, message % {"count": count})
             return redirect(request.get_full_path())
-    page = Paginator(sessions.select_related("recording").order_by("name", "id"), PER_PAGE).get_page(
-        request.GET.get("page")
-    )
+    page = Paginator(sessions.select_related("recording").order_by("id"), PER_PAGE).get_page(request.GET.get("page"))
     rows = _with_counts(member.study, list(page))
     context = {
         "page": page,

@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from django.db.models import Count, F
-from django.db.models.expressions import Combinable
+from django.db.models.functions import Cast
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -35,7 +35,7 @@ class Value(NamedTuple):
     events: int
 
 
-def _values(study: Study, column: Combinable) -> list[Value]:
+def _values(study: Study, column: F | Cast) -> list[Value]:
     rows = describing.study_log(study).annotate(value=column).values_list("value").annotate(events=Count("id"))
     common = rows.order_by("-events", "value")[:MOST_VALUES]
     return [Value(text, token(text), events) for text, events in common if text is not None]

@@ -120,7 +120,11 @@ def preview(request: Request, member: Member, session: int) -> HttpResponse:
 def proposal(request: Request, member: Member, session: int) -> HttpResponse:
     found = _session(member, session)
     context: dict[str, Any] = {"session": found}
-    if suggestion := anchors.suggest(found):
+    try:
+        suggestion = anchors.suggest(found)
+    except Refusal as refusal:
+        suggestion, context["reason"] = None, str(refusal)
+    if suggestion:
         context |= {"suggestion": suggestion, "moment": written(suggestion.moment)}
         if clock := Clock(found.clock):
             context["distance"] = abs(suggestion.moment - clock.moment(suggestion.event.time))

@@ -1,5 +1,6 @@
 """Cutting live sessions again, after showing how much coded work that affects."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +23,8 @@ from annotator.jobs.models import Job
 from annotator.jobs.progress import Progress, part, silent
 from annotator.jobs.queueing import enqueue, request_retraining
 from annotator.studies.models import Member, Study
+
+BREATHER = 0.1  # seconds; a save that waits for SQLite's lock tries again this often
 
 
 @dataclass
@@ -145,6 +148,7 @@ def resegment(study: Study, plan: Plan, accepted: int | None = 0, progress: Prog
                     speakers.store(chunk, voices)
                 changes = segments.recut(chunk)
             impact.add(changes)
+            time.sleep(BREATHER)
     finally:
         request_retraining(study.pk)
     return impact
