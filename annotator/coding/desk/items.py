@@ -84,7 +84,7 @@ def _line(line: Line) -> dict[str, Any]:
     if isinstance(line, Speech):
         fields: dict[str, Any] = {"who": line.speaker, "text": line.text}
     else:
-        done = " · ".join(filter(None, [line.action, line.input]))
+        done = " · ".join(filter(None, [line.action, line.context, line.input]))
         fields = {"log": True, "who": line.actor, "text": done, "outcome": line.outcome, "feedback": line.feedback}
         fields["level"] = line.hint_level
     if line.extra:

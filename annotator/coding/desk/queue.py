@@ -54,5 +54,5 @@ class Queue:
 
     def pace(self, position: int) -> list[float]:
         """The seconds that the answers just before this position took."""
-        timed = self.own(position__range=(position - RECENT, position), answer__seconds__isnull=False)
-        return list(timed.values_list("answer__seconds", flat=True))
+        recent = self.own(position__range=(position - RECENT, position))
+        return [seconds for seconds in recent.values_list("answer__seconds", flat=True) if seconds is not None]

@@ -42,7 +42,8 @@ function rows(lines, language) {
 }
 
 function heading({ session, problem }) {
-  const facts = [element("b", { dir: "auto" }, session.name), element("span", { class: "muted" }, session.languageName)];
+  const name = /\p{L}/u.test(session.name) ? session.name : say("session", session);
+  const facts = [element("b", { dir: "auto" }, name), element("span", { class: "muted" }, session.languageName)];
   const attributes = session.attributes.map((text) => element("bdi", { class: "tag" }, text));
   const task = problem && element("span", { class: "problem" }, say("problem"), " ", element("bdi", { lang: "", dir: direction(problem) }, problem));
   byId("session").replaceChildren(...facts, ...attributes, task || "");
