@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -43,8 +43,14 @@ def insert(
     for batch in batches(rows):
         values = [[*row, *constants] for row in batch]
         for index, field in converted:
+            # Both databases take JSON as text, and Django's own preparation of it is slow.
+            prepare = (
+                json.dumps
+                if isinstance(field, models.JSONField)
+                else partial(field.get_db_prep_save, connection=database)
+            )
             for row in values:
-                row[index] = field.get_db_prep_save(row[index], database)
+                row[index] = None if row[index] is None else prepare(row[index])
         _execute(using, statement, values)
 
 

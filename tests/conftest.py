@@ -62,7 +62,7 @@ def installation(tmp_path):
     """An empty installation, driven through the real command in other processes."""
     made = Installation(tmp_path / "home")
     yield made
-    made.stop()
+    made.close()
 
 
 @pytest.fixture(scope="session")

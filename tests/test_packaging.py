@@ -3,9 +3,12 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from tests.installation import ROOT
 
 
+@pytest.mark.any_database
 def test_a_wheel_holds_every_file_of_the_packages(tmp_path):
     source = tmp_path / "source"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "*.po"))

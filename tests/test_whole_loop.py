@@ -130,6 +130,7 @@ def test_the_whole_loop(installation, new_page):
         assert table[f"{code}_score"].between(0, 1).all()
 
 
+@pytest.mark.any_database
 def test_the_demo_opens_with_work_waiting_and_every_stage_filled(installation, new_page):
     page = new_page()
     page.goto(link := installation.start("--demo"))

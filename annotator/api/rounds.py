@@ -58,7 +58,7 @@ class Rounds(StudyEndpoint):
         if len(coders := list(coders_of(study).filter(pk__in=wanted))) < len(wanted):
             raise Refusal(_("One of the coders is no active coder or lead of this study."))
         if unused := set(options) - set(planning.OPTIONS.get(purpose, ["size"])):
-            raise serializers.ValidationError(dict.fromkeys(unused, [f"A {purpose} round does not take this."]))
+            raise serializers.ValidationError({name: [f"A {purpose} round does not take this."] for name in unused})
         if purpose in ("practice", "reliability") and "size" not in options:
             raise serializers.ValidationError({"size": [f"A {purpose} round needs a size."]})
         if purpose == "active":

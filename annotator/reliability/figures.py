@@ -38,7 +38,8 @@ def by_language(round: Round) -> dict[str, Figures]:
     }
     if round.is_open:
         return figures
-    return FrozenAgreement.objects.get_or_create(round=round, defaults={"by_language": figures})[0].by_language
+    FrozenAgreement.objects.bulk_create([FrozenAgreement(round=round, by_language=figures)], ignore_conflicts=True)
+    return by_language(round)
 
 
 def freeze_on_close(round: Round, **signal: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -117,6 +117,7 @@ def code_page(request: Request, member: Member, code: int) -> HttpResponse:
 @for_members(LEADS)
 @require_POST
 def accept(request: Request, member: Member, code: int) -> HttpResponse:
+    get_object_or_404(member.study.codes, pk=code)
     if "withdraw" in request.POST:
         scores.withdraw(member.study, code)
         messages.success(request, _("The export no longer has predictions for this code."))

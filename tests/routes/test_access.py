@@ -78,7 +78,8 @@ def test_markup_shows_as_text_on_every_page_under_a_strict_policy(world, lead, c
         for route in ROUTES:
             response = client.get(route.address(world), headers={"accept-language": language})
             if response.get("Content-Type", "").startswith("text/html"):
-                assert "<i id=injected>" not in (page := body(response)), route.name
+                page = body(response)
+                assert "<i id=injected>" not in page, route.name
                 assert response["Content-Security-Policy"].startswith("default-src 'self'")
                 escaped += "&lt;i id=injected&gt;" in page
         rounds.close(world.open)

@@ -1,8 +1,11 @@
+import pytest
+
 from annotator.coding import rounds
 from tests.accessibility import assert_accessible
 from tests.routes.walk import ROUTES
 
 
+@pytest.mark.any_database
 def test_axe_finds_no_violation_on_any_page(world, lead, client_of, new_page, live_server):
     page, client, checked, failures = new_page(lead, live_server), client_of(lead), 0, []
     for number in (3, 2):  # first what needs an open round, then the rest with every round closed

@@ -9,7 +9,7 @@ from annotator import bulk
 from annotator.codebooks.models import Example
 from annotator.coding.models import Answer, Assignment, Comment, Resolution
 from annotator.corpus.models import Recording, Segment, Session, Utterance
-from annotator.studies.models import Study
+from annotator.studies.models import Act, Study
 
 JOIN = " / "
 
@@ -17,6 +17,7 @@ JOIN = " / "
 @transaction.atomic
 def erase_session(session: Session) -> None:
     _erase_segments(session.study, list(session.segments.values_list("id", flat=True)))
+    _erase_mentions(session.study, session.name)
     session.utterances.all().delete()
     session.delete()
 
@@ -43,8 +44,14 @@ def erase_speaker(session: Session, name: str) -> None:
     for some in bulk.batches(theirs):
         Utterance.objects.filter(pk__in=some).delete()
     session.speakers.filter(name=name).delete()
+    _erase_mentions(session.study, name)
     session.events.filter(actor=name).update(actor="", action="", input="", outcome="", feedback="", extra={})
     Recording.objects.filter(session=session).delete()
+
+
+def _erase_mentions(study: Study, name: str) -> None:
+    """The audit trail names files and segments."""
+    study.audit_trail.filter(act__in=[Act.IMPORT, Act.UNDO, Act.RULING], detail__icontains=name).update(detail="")
 
 
 def _erase_segments(study: Study, ids: list[int]) -> None:
