@@ -14,6 +14,9 @@ MAX_CODES = 200
 YES = frozenset({"yes", "y", "ja", "j", "x", "true", "wahr", "✓", "✔"})
 NO = frozenset({"no", "n", "nein", "false", "falsch"})
 
+_NEITHER = gettext_noop("“%(value)s” in the code column “%(column)s” is neither yes nor no. Such cells: %(count)s.")
+_UNLISTED = gettext_noop("“%(value)s” in the column “%(column)s” is none of the named codes. Such cells: %(count)s.")
+
 Values = dict[str, bool]
 
 
@@ -37,12 +40,12 @@ def code_positions(table: Table, roles: dict[str, int], options: Options) -> lis
 
 
 def likely_codes(table: Table, positions: list[int]) -> list[str]:
-    """The columns among `positions` that hold nothing but yes and no."""
+    """The columns among `positions` that hold nothing but yes and no, or are called "label" or the like."""
     distinct = {position: set(table.column(position)) - {""} for position in positions}
     return [
         table.header[position]
         for position, values in distinct.items()
-        if values and all(yes_or_no(value) is not None for value in values)
+        if values and (all(yes_or_no(value) is not None for value in values) or _sounds_like_codes(table, position))
     ]
 
 
@@ -53,7 +56,11 @@ def read_codes(table: Table, roles: dict[str, int], options: Options, reading: R
     exported, blank_is_open = exported_codes(table.header), list[str]()
     for position in positions:
         cells = table.column(position)
-        column, meanings = _interpret(table.header[position], Counter(cells), position == roles.get("code"), options)
+        header, counts = table.header[position], Counter(cells)
+        if position == roles.get("code") or not _is_yes_or_no(counts, options):
+            column, meanings = _interpret_names(header, counts, columns.listed_names(table, options), options)
+        else:
+            column, meanings = _interpret_yes_or_no(header, counts, options)
         reading.code_columns.append(column)
         says_no = not column.holds_names and {column.header: False} in meanings.values()
         column.blank = "uncoded" if says_no or column.header in exported else options.blank
@@ -62,14 +69,10 @@ def read_codes(table: Table, roles: dict[str, int], options: Options, reading: R
                 meanings[cell] = dict.fromkeys(column.codes, False)
             elif not column.blank and column.header not in blank_is_open:
                 blank_is_open.append(column.header)
-        for cell in [cell for cell in dict.fromkeys(cells) if cell not in meanings]:
-            message = gettext_noop(
-                "“%(value)s” in the code column “%(column)s” is neither yes nor no (%(count)s times)."
-            )
+        message = _UNLISTED if column.holds_names else _NEITHER
+        for cell in [cell for cell in counts if cell not in meanings]:
             row = table.numbers[cells.index(cell)]
-            reading.reject(
-                row, message, asks="values", value=excerpt(cell), column=column.header, count=column.counts[cell]
-            )
+            reading.reject(row, message, asks="values", value=excerpt(cell), column=header, count=counts[cell])
         for values, cell in zip(rows, cells, strict=True):
             values.update(meanings.get(cell, ()))
     _reject_shared_names(reading)
@@ -81,38 +84,45 @@ def read_codes(table: Table, roles: dict[str, int], options: Options, reading: R
     return rows
 
 
-def _interpret(
-    header: str, counts: Counter[str], holds_names: bool, options: Options
-) -> tuple[CodeColumn, dict[str, Values]]:
-    """The column, and what each of its distinct cells means."""
+def _sounds_like_codes(table: Table, position: int) -> bool:
+    return columns.key(table.header[position]) in columns.PERHAPS_CODES
+
+
+def _is_yes_or_no(counts: Counter[str], options: Options) -> bool:
+    """Whether most of the filled cells say one of the two, so that the others are slips."""
+    filled = [(value, count) for cell, count in counts.items() if (value := options.values.get(cell, cell))]
+    return sum(count if yes_or_no(value) is not None else -count for value, count in filled) >= 0
+
+
+def _interpret_yes_or_no(header: str, counts: Counter[str], options: Options) -> tuple[CodeColumn, dict[str, Values]]:
+    """The column, and what each of its readable cells means."""
     mapped = {cell: options.values.get(cell, cell) for cell in counts}
-    readable = sum(counts[cell] for cell, value in mapped.items() if yes_or_no(value) is not None)
-    filled = sum(counts[cell] for cell, value in mapped.items() if value)
-    if holds_names or readable < filled / 2:
-        return _interpret_names(header, counts, options)
     meanings: dict[str, Values] = {cell: {} for cell, value in mapped.items() if not value}
     meanings |= {cell: {header: said} for cell, value in mapped.items() if (said := yes_or_no(value)) is not None}
     return CodeColumn(header, False, counts, [header]), meanings
 
 
-def _interpret_names(header: str, counts: Counter[str], options: Options) -> tuple[CodeColumn, dict[str, Values]]:
+def _interpret_names(
+    header: str, counts: Counter[str], listed: list[str], options: Options
+) -> tuple[CodeColumn, dict[str, Values]]:
     parts = {cell: _split(cell, counts) for cell in counts}
     spelt: Counter[str] = Counter()
     for cell, names in parts.items():
         spelt.update(dict.fromkeys(names or [""], counts[cell]))
     # Spellings that differ only in case are one code, under the commonest of them.
-    usual: dict[str, str] = {}
+    usual = {name.casefold(): name for name in listed}
     for name, _ in spelt.most_common():
         name = options.values.get(name, name)
         usual.setdefault(name.casefold(), name)
-    codes = sorted(filter(None, usual.values()))
+    codes = listed or sorted(filter(None, usual.values()))
     if len(codes) > MAX_CODES:
         message = gettext_noop("“%(column)s” has more than %(limit)s different values, so it cannot hold code names.")
         raise FormatError(message, asks="columns", column=header, limit=MAX_CODES)
     meanings = {}
     for cell, names in parts.items():
         chosen = {usual[options.values.get(name, name).casefold()] for name in names} - {""}
-        meanings[cell] = {code: code in chosen for code in codes} if chosen else {}
+        if chosen.issubset(codes):
+            meanings[cell] = {code: code in chosen for code in codes} if chosen else {}
     return CodeColumn(header, True, spelt, codes), meanings
 
 

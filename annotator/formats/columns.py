@@ -26,14 +26,16 @@ _LANGUAGE = "language lang sprache"
 _SEGMENT_ID = "id segmentid utteranceid utteranceno messageid itemid kennung"
 _CODER = "coder coderid rater raterid annotator annotatorid kodierer kodiererin codierer codiererin kodierende"
 _CODE = "code codes kode kodes kodierung codierung label labels kategorie category"
+PERHAPS_CODES = frozenset(_CODE.split()[-4:])  # as often something else, so taken only where codes are named
 
 _NAMES = {
     Kind.TRANSCRIPT: {
         "text": "text utterance utterances utterancecombined transcript transcription äusserung aeusserung transkript "
-        "sentence message speech content satz nachricht aussage beitrag inhalt segment",
+        "sentence message speech content satz nachricht aussage beitrag inhalt",
         "start": "start starttime begin begintime onset from anfang beginn startzeit anfangszeit von " + _TIME,
         "end": "end endtime stop stoptime offset to ende endzeit bis",
-        "speaker": "speaker speakerid speakername sprecher sprecherin sprechende interlocutor who redner person",
+        "speaker": "speaker speakerid speakername sprecher sprecherin sprechende interlocutor who wer redner person "
+        "sender from von",
         "session": _SESSION + "recording aufnahme file filename datei",
         "group": _GROUP + _PERSON,
         "id": _SEGMENT_ID,
@@ -132,6 +134,7 @@ def assign_roles(table: Table, kind: Kind, options: Options) -> dict[str, int]:
     keys = [_role_key(name) for name in table.header]
     for role, names in SYNONYMS[kind].items():
         found = [(names.index(name), at) for at, name in enumerate(keys) if name in names and at not in taken]
+        found = [(rank, at) for rank, at in found if _is_plausible(role, keys[at], table, at, options)]
         if found and role not in roles:
             roles[role] = min(found)[1]
             taken.add(roles[role])
@@ -146,6 +149,21 @@ def check_roles(table: Table, kind: Kind, roles: dict[str, int]) -> None:
             "No column is recognised as “%(role)s”. Say which one it is. The columns are: %(header)s."
         )
         raise FormatError(message, asks="columns", role=_NEEDED[kind], header=", ".join(table.header)[:300])
+
+
+def listed_names(table: Table, options: Options) -> list[str]:
+    """Codes that were named but are no columns are the names to expect in a column of names."""
+    return [] if any(find(table.header, code) is not None for code in options.codes) else options.codes
+
+
+def _is_plausible(role: str, name: str, table: Table, position: int, options: Options) -> bool:
+    top = [row[position] for row in table.rows[:50]]
+    if role == "code":  # in a study of programming, the column may hold programs
+        by_itself = not options.codes and name not in PERHAPS_CODES and all(len(cell) < 200 for cell in top)
+        return by_itself or bool(listed_names(table, options))
+    if name in ("from", "to", "von", "bis"):  # times, or a chat's sender and recipient
+        return (role != "speaker") == any(cell[:1].isdigit() for cell in top)
+    return True
 
 
 @lru_cache(maxsize=4096)

@@ -86,7 +86,7 @@ def _read_lines(suffix: str, text: str, known: table.Known, options: Options, re
     source.check_shape((text.count("\n") + text.count("\r")) // _LINES_PER_ROW)
     if textgrid.matches(text):
         textgrid.read(text, options, reading)
-    elif suffix in _TABLE_SUFFIXES or (not captions.matches(text) and table.known_names_in(text, known) > 1):
+    elif suffix in _TABLE_SUFFIXES or (not captions.matches(text) and table.looks_like_table(text, known)):
         _read_table(table.from_delimited(text, known), options, reading)
     elif captions.matches(text):
         captions.read(text, options, reading)

@@ -73,9 +73,12 @@ def from_delimited(text: str, known: Known) -> Table:
     return from_rows(cells, known, "TSV" if delimiter == "\t" else "CSV")
 
 
-def known_names_in(text: str, known: Known) -> int:
-    """How many known column names the best reading of this text as a table has."""
-    return max(_fit(text, delimiter, known)[0] for delimiter in DELIMITERS)
+def looks_like_table(text: str, known: Known) -> bool:
+    """Whether a .txt has a header: of known names, or of other words above rows with as many tabs."""
+    if max(_fit(text, delimiter, known)[0] for delimiter in DELIMITERS) > 1:
+        return True
+    top = [line for line in text[:100_000].splitlines()[:HEADER_SEARCH_ROWS] if line.strip()]
+    return len(top) > 1 and len({line.count("\t") for line in top}) == 1 and "\t" in top[0] and ":" not in top[0]
 
 
 def from_rows(rows: Iterable[list[str]], known: Known, format: str) -> Table:

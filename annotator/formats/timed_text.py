@@ -12,7 +12,8 @@ from annotator.formats.times import clock_seconds
 _TIME = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
 _STAMP = rf"[\[(]?(?P<start>{_TIME})(?: *(?:-->|[-–—]) *(?P<end>{_TIME}))?[\])]?"
 _STAMPED = re.compile(rf"(?:(?P<name>[^\W_][^:\[]{{0,49}}?)(?P<gap> ?:\s*|\s+))??{_STAMP}(?::|\s+[-–]|)(?:\s+|$)")
-_F4 = re.compile(r"#(\d{1,2}:\d\d:\d\d(?:[-.,]\d{1,3})?)#")
+_F4 = re.compile(r"#(\d{1,3}:\d\d(?::\d\d)?(?:[-.,]\d{1,3})?)#")
+_CLOSING = re.compile(rf"[\[(]({_TIME})[\])]$")
 _INLINE = re.compile(rf"\[({_TIME})\]")
 _CREDIT = re.compile(r"Transcribed by (https://)?otter\.ai\S*|Transcription for .*", re.IGNORECASE)
 _NOBODY = {"unknown speaker", "unknown"}
@@ -30,7 +31,10 @@ class _Line:
 def read(text: str, reading: Reading) -> None:
     numbered = ((number, line.strip()) for number, line in enumerate(re.split(r"[\r\n]", text), 1))
     lines = [_Line(number, line) for number, line in numbered if line and not _CREDIT.fullmatch(line)]
-    if _F4.search(text):
+    if _stamps_close_lines(lines):
+        for line in lines:
+            line.text = _CLOSING.sub(r"#\1#", line.text)
+    if any(_F4.search(line.text) for line in lines):
         reading.format, reading.utterances = "f4", _f4(lines, reading)
         return
     _take_stamps(lines, reading)
@@ -39,6 +43,12 @@ def read(text: str, reading: Reading) -> None:
     else:
         _take_names(lines)
         reading.format, reading.utterances = "Text", _untimed(lines)
+
+
+def _stamps_close_lines(lines: list[_Line]) -> bool:
+    """Whether most lines end in a bracketed time after their words, as in f4."""
+    closed = [line for line in lines if _CLOSING.search(line.text) and not _STAMPED.match(line.text)]
+    return len(closed) > len(lines) / 2
 
 
 def _take_names(lines: list[_Line]) -> None:
@@ -52,25 +62,29 @@ def _take_names(lines: list[_Line]) -> None:
 
 def _take_stamps(lines: list[_Line], reading: Reading) -> None:
     found = [(line, match) for line in lines if (match := _STAMPED.match(line.text))]
-    certain = {match["name"] for _, match in found if _is_label(match)}
+    is_habit = len(found) > max(len(lines) / 2, 1)
+    certain = {match["name"] for _, match in found if _is_label(match, is_habit)}
     # "Around 10:30 we stopped" has the shape of a stamped line, so a bare word must be a speaker elsewhere too.
     found = [(line, match) for line, match in found if match["name"] in certain]
     if len(found) * 10 < len(lines) and all(line.text[match.end() :] and "[" not in match[0] for line, match in found):
         return
     for line, match in found:
         line.speaker, line.text = match["name"] or "", line.text[match.end() :]
+        name, tab, rest = line.text.partition("\t")
+        if tab and not line.speaker and speakers.looks_like_name(name):
+            line.speaker, line.text = name.strip(), rest.strip()
         line.start = _seconds(match["start"], line, reading)
         line.end = _seconds(match["end"], line, reading) if match["end"] else None
     if found:
         _take_names(lines)
 
 
-def _is_label(match: re.Match[str]) -> bool:
+def _is_label(match: re.Match[str], is_habit: bool) -> bool:
     if not match["name"]:
         return True
     set_apart = match["gap"] != " " or match[0][len(match["name"]) + 1] in "[("
     alone = match.end() == len(match.string)
-    return (speakers.looks_like_name(match["name"]) and (set_apart or alone)) or (set_apart and alone)
+    return (speakers.looks_like_name(match["name"]) and (set_apart or alone or is_habit)) or (set_apart and alone)
 
 
 def _seconds(stamp: str, line: _Line, reading: Reading) -> float | None:

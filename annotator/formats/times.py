@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import gcd
 from statistics import median
 
 from annotator.formats.problems import FormatError, excerpt, gettext_noop
@@ -16,7 +17,7 @@ EXCEL_DAYS_TO_1970 = 25_569
 EARLIEST_DATE = 1e8  # seconds since 1970; no recording is three years long
 LATEST_DATE = 1e10
 
-_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(?:\d{1,20}(?:[.,]\d{0,20})?|[.,]\d{1,20})(?:e[-+]?\d{1,2})?", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d{1,4}):(\d\d?)(?::(\d\d?))?(?:[.,-](\d{1,9}))?(?: ?([ap])\.?m\.?)?", re.IGNORECASE)
 _DATE = re.compile(
     r"(\d{1,4})([-/.])(\d\d?)[-/.](\d{1,4})(?:,? +|T)([\d:.,]+(?: ?[ap]m)?) ?(Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)?",
@@ -63,13 +64,14 @@ def clock_seconds(text: str, minutes_first: bool | None = None) -> float | None:
 
 def read_times(cells: Sequence[str], rows: Sequence[int], options: Options, reading: Reading) -> Times:
     """Parse a column, rejecting the rows that are not in its form. Blank cells become None."""
-    cells = [cell if _NUMBER.fullmatch(cell) and cell.isascii() else _respelt(cell) for cell in cells]
+    cells = [cell if cell.isascii() and " " not in cell else _respelt(cell) for cell in cells]
     top = [cell for cell in cells if cell][:200]
     form = max((_NUMBER, _CLOCK, _DATE), key=lambda pattern: sum(bool(pattern.fullmatch(cell)) for cell in top))
     if form is _NUMBER:
         times = _numbers(cells)
     else:
         times = _clocks(cells, options) if form is _CLOCK else _dates(cells, options)
+    _check_lost_hours(cells, times, reading)
     for cell, value, row in zip(cells, times.values, rows, strict=True):
         if cell and value is None:
             message = gettext_noop(
@@ -128,6 +130,9 @@ def apply_unit(times: Times, unit: str, header: str) -> None:
     if (max(map(abs, numbers)) - origin) * UNITS[unit] > LATEST_DATE:
         message = gettext_noop("The numbers in “%(column)s” are too large to be times in this unit.")
         raise FormatError(message, asks="time_unit", column=header)
+    # A spreadsheet rounds long numbers to the likes of 1.70001E+12, which leaves them all multiples of a large step.
+    step = gcd(*(round(value) for value in times.values if value is not None))
+    times.lacks_seconds = times.dated and len(numbers) >= 4 and step >= 60
 
 
 def _spans(
@@ -150,6 +155,20 @@ def _respelt(cell: str) -> str:
     if named and (month := _MONTHS.get(named["month"][:3].lower())) and (day := named["day"] or named["later"]):
         return f"{named['year']}-{month}-{day} {named['time']}"
     return cell
+
+
+def _check_lost_hours(cells: Sequence[str], times: Times, reading: Reading) -> None:
+    """Excel saves any time with a fraction as mm:ss.0, without its date and hour."""
+    if any(cells) and all(re.fullmatch(r"[0-5]\d:\d\d[.,]\d|", cell) for cell in cells):
+        message = gettext_noop(
+            "Times such as %(value)s are read as minutes and seconds. A spreadsheet writes them so when it drops the "
+            "date and hour; if that happened, use the original file."
+        )
+        example = next(filter(None, cells))
+        values = [value for value in times.values if value is not None]
+        if values and values[0] > 600 and any(earlier > 3000 and later < 600 for earlier, later in pairwise(values)):
+            raise FormatError(message, value=example)
+        reading.note(message, value=example)
 
 
 def _numbers(cells: Sequence[str]) -> Times:

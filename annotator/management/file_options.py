@@ -26,7 +26,7 @@ _ANSWERED_BY = {
 def add_file_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--codes", action="append", default=[], metavar="A,B", help="the columns that hold codes")
-    add("--column", action="append", default=[], metavar="ROLE=HEADER", help=f"roles: {', '.join(ROLES)}")
+    add("--column", action="append", default=[], metavar="ROLE=HEADER", help=f"roles: {', '.join(ROLES)}, extra")
     add("--blank", choices=["absent", "uncoded"], help="what a blank means in a code column without negatives")
     add("--map", action="append", default=[], metavar="VALUE=MEANING", help="correct a spelling in a code column")
     add("--kind", choices=[kind.value for kind in Kind], help="what the tables hold, if that is guessed wrongly")
@@ -40,10 +40,10 @@ def add_file_options(parser: ArgumentParser) -> None:
 
 def file_options(given: dict[str, Any]) -> Options:
     columns = {header: role.lower() for role, header in _pairs(given["column"], "--column ROLE=HEADER")}
-    if unknown := set(columns.values()) - set(ROLES):
-        raise Refusal(f"“{min(unknown)}” is no role. The roles are: {', '.join(ROLES)}.")
+    if unknown := set(columns.values()) - {*ROLES, "extra"}:
+        raise Refusal(f"“{min(unknown)}” is no role. The roles are: {', '.join(ROLES)}, extra.")
     return Options(
-        columns=columns,
+        columns={header: "" if role == "extra" else role for header, role in columns.items()},
         codes=[name.strip() for names in given["codes"] for name in names.split(",") if name.strip()],
         values=dict(_pairs(given["map"], "--map VALUE=MEANING")),
         tiers=given["tier"],

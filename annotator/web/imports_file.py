@@ -131,12 +131,15 @@ class FileForm(forms.Form):
         for name, label, length in (("session", _("Session"), 200), ("coder", _("Coder"), 150)):
             if file[name]:
                 self.fields[name] = forms.CharField(label=label, initial=file[name], max_length=length, required=False)
-        timed = any(column["role"] in ("start", "time", "anchor_time") for column in file["columns"])
-        offered = {"time_unit": timed, "pieces": file["format"] in ("EXMARaLDA", "WebVTT")}
+        times = [cell for c in file["columns"] if c["role"] in ("start", "time", "anchor_time") for cell in c["sample"]]
+        offered = {
+            "time_unit": any(cell and ":" not in cell for cell in times),
+            "pieces": file["format"] in ("EXMARaLDA", "WebVTT"),
+        }
         for name, (label, answers) in QUESTIONS.items():
             if name in file["asks"] or self.options[name] or offered.get(name):
                 is_open = any(problem["asks"] == name for problem in file["problems"])
-                choices = [("", _("Choose…") if is_open else _("as the file shows")), *answers.items()]
+                choices = [("", _("Choose…") if is_open else _("automatic")), *answers.items()]
                 self.fields[name] = forms.ChoiceField(
                     label=label, choices=choices, initial=self.options[name], required=False
                 )

@@ -132,7 +132,7 @@ def test_ambiguous_times_are_asked_about(text, question, answer, second):
     [
         "2024-02-13T10:00:05Z",
         "13.02.2024 10:00:05",
-        "Feb 13, 2024 10:00:05",
+        '"Feb 13, 2024 10:00:05"',
         "2/13/24 10:00:05 AM",
         "2024-02-13 11:00:05+01:00",
     ],
@@ -141,8 +141,17 @@ def test_dates_that_leave_no_doubt(written):
     assert table(f"time,action\n{written},a\n").events[0].time == 1707818405
 
 
-def test_a_log_without_seconds_says_so():
-    reading = table("time,action\n5/22/2007 21:10,a\n5/22/2007 21:11,b\n")
+def test_times_whose_hours_a_spreadsheet_dropped_are_refused():
+    assert "drops the date and hour" in str(table("time,action\n59:20.3,a\n00:31.1,b\n").problems[0])
+
+
+def test_a_txt_table_with_unknown_names_asks_for_its_columns():
+    assert asks(table("wat\twie\none\tA\n", name="t.txt")) == ["columns"]
+
+
+@pytest.mark.parametrize("times", [("5/22/2007 21:10", "5/22/2007 21:11"), ("1.70001E+12", "1.70002E+12")])
+def test_a_log_without_seconds_says_so(times):
+    reading = table("time,action\n" + "".join(f"{time},a\n" for time in times * 2))
     assert reading.lacks_seconds and "no seconds" in str(reading.notes[0])
 
 
@@ -175,6 +184,18 @@ def test_a_column_of_names_counts_its_spellings_and_adds_up_a_coders_rows():
         ("2", "B", True, False),
     ]
     assert len(reading.utterances) == 2
+
+
+def test_listed_names_are_the_only_codes_of_a_column():
+    sheet = "text,label\na,Plan\nb,pln\n"
+    assert not table(sheet).answers
+    assert [(p.row, p.asks) for p in table(sheet, codes=["plan", "act"]).problems] == [(3, "values")]
+    reading = table(sheet, codes=["plan", "act"], values={"pln": "plan"})
+    assert [answer.values for answer in reading.answers] == [{"act": False, "plan": True}] * 2
+
+
+def test_a_chats_sender_and_recipient_are_no_times():
+    assert said(table("from,to,message\nAnn,Bob,hi\n")) == [("", "Ann", None, None, "hi")]
 
 
 def test_rows_of_one_id_must_have_one_text():

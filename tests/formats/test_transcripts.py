@@ -125,6 +125,8 @@ def test_captions_cut_inside_a_cue_are_refused(rest):
         "Ann Lee  0:05  \nFirst this.\n\nBob  1:02:03  \nThen that.\n\nTranscribed by https://otter.ai\n",
         "Study 2\n\nAnn Lee:   00:05   First\nthis.\nBob   01:02:03   Then that.\n",
         "[00:00:05] Ann Lee: First this.\n[01:02:03] Bob: Then that.\n",
+        "Ann Lee 0:05 First this.\nBob 1:02:03 Then that.\n",
+        "0:05\tAnn Lee\tFirst this.\n1:02:03\tBob\tThen that.\n",
         "Ann Lee (0:05): First this.\nBob (1:02:03): Then that.\n",
         "Transcription for a.mp3\n\nAnn Lee\n[00:00:05] - First this.\n\nBob\n[01:02:03] - Then that.\n",
         "#00:00:05-0# Ann Lee: First this.\n#01:02:03-0# Bob: Then that.\n",
@@ -144,6 +146,10 @@ def test_an_f4_stamp_ends_its_paragraph_in_word_too():
         ("B", 3.5, 5, "So."),
         ("B", 5, 9.1, "Oder so."),
     ]
+
+
+def test_a_bracketed_time_after_the_words_is_their_end():
+    assert said("a.txt", "I: Wie? (00:05)\nB: So. [00:09]\n") == [("I", 0, 5, "Wie?"), ("B", 5, 9, "So.")]
 
 
 def test_untimed_text_keeps_a_time_that_is_spoken():

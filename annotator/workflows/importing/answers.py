@@ -57,7 +57,7 @@ def _match_codes(plan: Plan, sheets: list[Source]) -> None:
                 plan.known_codes[name] = code.pk
     if len(codes) + len(new) > MAX_CODES:
         plan.reject(_("A codebook holds at most %(limit)s codes.") % {"limit": MAX_CODES})
-    elif new and codes:
+    elif new and (codes or any(column.holds_names for sheet in sheets for column in sheet.reading.code_columns)):
         plan.note(_("These codes are added to the codebook: %(names)s.") % {"names": some(sorted(new), 20)})
 
 

@@ -9,7 +9,7 @@ from annotator.formats.records import Kind, SessionRow
 from annotator.studies.languages import language_code
 from annotator.workflows.importing.names import Matcher
 from annotator.workflows.importing.plan import Plan, Planned, Source
-from annotator.workflows.importing.speech import NAME_LENGTH
+from annotator.workflows.importing.speech import NAME_LENGTH, origin_of
 from annotator.workflows.importing.wording import some
 
 
@@ -55,6 +55,21 @@ def plan_details(plan: Plan) -> None:
         _settle_language(plan, session)
         if len(session.group) > NAME_LENGTH:
             plan.reject(_("The group of “%(session)s” has too long a name.") % {"session": session.name})
+
+
+def plan_groups(plan: Plan) -> None:
+    """Sessions that share a student share a group, or cross-validation would split that student."""
+    origins = [(origin_of(stored).log_ids, stored.group) for stored in plan.stored.values()]
+    planned = [(session.log_ids, session.group) for session in plan.sessions.values() if session.group]
+    groups = {log_id: group for log_ids, group in (*origins, *planned) for log_id in log_ids}
+    for session in sorted(plan.sessions.values(), key=lambda session: -len(session.log_ids)):
+        stored = session.stored
+        if session.group or not session.log_ids or (stored and (stored.group != stored.name or not session.in_sheet)):
+            continue
+        known = [groups[log_id] for log_id in session.log_ids if log_id in groups]
+        is_file_name = session.events and not session.events[0].session and not session.in_sheet
+        session.group = known[0] if known else session.name if is_file_name else session.log_ids[0][:NAME_LENGTH]
+        groups = dict.fromkeys(session.log_ids, session.group) | groups
 
 
 def drop_what_is_known(session: Planned, stored: Session) -> None:

@@ -1,9 +1,12 @@
 """Importing files that lie on this machine, as the command and the demo do."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import IO
+
+from django.utils import timezone
 
 from annotator.errors import Refusal
 from annotator.formats.records import Options
@@ -13,6 +16,8 @@ from annotator.workflows.importing import drafts, planning, storing
 from annotator.workflows.importing.plan import Choices, Plan, Source
 from annotator.workflows.importing.wording import Remark
 from annotator.workflows.models import Import, Upload
+
+ABANDONED = timedelta(hours=1)  # a command that staged rows this long ago is no longer running
 
 
 class Rejected(Refusal):
@@ -34,6 +39,8 @@ def import_paths(
 ) -> tuple[dict[str, int], Plan]:
     """Returns what was added, by kind, and the plan with its notes. `options` hold for every file that they fit."""
     options = options or Options()
+    for killed in study.imports.filter(state=Import.State.DRAFT, on_page=False, changed__lt=timezone.now() - ABANDONED):
+        drafts.discard(killed)
     sources = [
         Source(Upload(name=path.name, size=path.stat().st_size, coder=coder), partial(_open, path), options)
         for path in _files(paths)

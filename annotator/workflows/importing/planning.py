@@ -12,11 +12,13 @@ from annotator.formats.records import Kind
 from annotator.jobs.progress import Progress, part, silent
 from annotator.studies.models import Study
 from annotator.workflows.importing import answers, details, logs, sources, speech
+from annotator.workflows.importing.memory import seldom_collecting
 from annotator.workflows.importing.plan import Choices, Plan, Source
 from annotator.workflows.importing.wording import Remark
 from annotator.workflows.models import Import
 
 
+@seldom_collecting()
 def make_plan(study: Study, files: list[Source], choices: Choices, progress: Progress = silent) -> Plan:
     """Whatever stands in the way is in the plan's `problems`."""
     based_on = last_change(study)
@@ -30,6 +32,7 @@ def make_plan(study: Study, files: list[Source], choices: Choices, progress: Pro
         plan.sources += sources.kept_earlier(study, but={source.upload.digest for source in files})
     details.plan_details(plan)
     logs.plan_logs(plan)
+    details.plan_groups(plan)
     for session in plan.sessions.values():
         if session.stored:
             details.drop_what_is_known(session, session.stored)

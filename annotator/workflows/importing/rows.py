@@ -21,12 +21,8 @@ _EVENT_TEXTS = ("actor", "action", "input", "feedback", "problem", "context", "b
 
 
 def add_sessions(batch: Batch, sessions: list[Planned]) -> Ids:
-    students = _students(batch, sessions)
     names = ("name", "language", "group", "attributes", "log_clock", "by_row")
-    rows = (
-        (s.name, s.language, s.group or students.get(s) or s.name, s.attributes, str(s.log_clock), s.by_row)
-        for s in sessions
-    )
+    rows = ((s.name, s.language, s.group or s.name, s.attributes, str(s.log_clock), s.by_row) for s in sessions)
     bulk.insert(Session, names, rows, study_id=batch.study_id, batch_id=batch.pk)
     by_name = dict(batch.sessions.values_list("name", "id"))
     origins = ((by_name[s.name], s.fingerprint, s.log_ids, s.began) for s in sessions)
@@ -83,21 +79,6 @@ def add_anchors(batch: Batch, ids: Ids) -> None:
             events = Event.objects.filter(session_id=pk, source_id=source_id)
             event = (events.filter(batch__published=True) | events.filter(batch=batch)).get()
             Anchor.objects.update_or_create(session_id=pk, event=event, defaults={"moment": moment})
-
-
-def _students(batch: Batch, sessions: list[Planned]) -> dict[Planned, str]:
-    """A group for each session with log ids. Sessions that share a student share it, or folds would split them."""
-    origins = Origin.objects.filter(session__in=Session.objects.live(batch.study)).exclude(log_ids=[])
-    groups = {log_id: group for ids, group in origins.values_list("log_ids", "session__group") for log_id in ids}
-    groups |= {log_id: session.group for session in sessions if session.group for log_id in session.log_ids}
-    found = {}
-    for session in sorted(sessions, key=lambda session: -len(session.log_ids)):
-        if session.log_ids:
-            known = [groups[log_id] for log_id in session.log_ids if log_id in groups]
-            from_file_name = session.events and not session.events[0].session and not session.in_sheet
-            found[session] = known[0] if known else session.name if from_file_name else session.log_ids[0][:200]
-            groups = dict.fromkeys(session.log_ids, found[session]) | groups
-    return found
 
 
 def _outcome(event: records.Event) -> str:

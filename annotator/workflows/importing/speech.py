@@ -24,27 +24,36 @@ NAME_LENGTH = 200
 def plan_speech(plan: Plan) -> None:
     silent = Matcher(name for name, session in plan.stored.items() if not _has_speech(session))
     known = {origin_of(session).fingerprint: name for name, session in plan.stored.items()}
-    segments = cache(partial(_stored_segments, plan))
+    stored_segments = cache(partial(_stored_segments, plan))
     for source in plan.of_kind(Kind.TRANSCRIPT):
         by_session = _by_session(source)
         attributes = _session_columns(source, by_session)
         answered = {id(answer.utterance) for answer in source.reading.answers}
+        left_alone = []
         for name, rows in by_session.items():
-            fingerprint = _fingerprint(rows)
+            fingerprint, rows = _fingerprint(rows), _in_order(rows)
             if not rows[0].session:
                 name = name if name in plan.stored else silent.find(name) or name
                 name = _copied_session(plan, source, known.setdefault(fingerprint, name), name)
             session = plan.session(name)
             if not (session.stored and _has_speech(session.stored)):
-                _add(plan, session, source, _in_order(rows), fingerprint, attributes)
-            elif not (same := fingerprint == origin_of(session.stored).fingerprint) or source.reading.answers:
-                row = _match_stored(plan, segments()[session.stored.pk], _in_order(rows), same, answered)
-                if row:
-                    message = _(
-                        "The study has a session “%(session)s” already, and this row is none of its segments. "
-                        "Give the new session another name, or undo the earlier import."
-                    )
-                    plan.reject(message % {"session": name}, source, row.row)
+                _add(plan, session, source, rows, fingerprint, attributes)
+                continue
+            same = fingerprint == origin_of(session.stored).fingerprint
+            if same and not answered:
+                left_alone.append(name)
+            elif strange := _match_stored(plan, stored_segments()[session.stored.pk], rows, same, answered):
+                _reject_other_transcript(plan, source, name, strange)
+        if left_alone:
+            plan.note(_("In the study already, and left as they are: %(names)s.") % {"names": some(left_alone)}, source)
+
+
+def _reject_other_transcript(plan: Plan, source: Source, session: str, row: Utterance) -> None:
+    message = _(
+        "The study has a session “%(session)s” already, and this row is none of its segments. "
+        "Give the new session another name, or undo the earlier import."
+    )
+    plan.reject(message % {"session": session}, source, row.row)
 
 
 def origin_of(session: Session) -> Origin:
