@@ -84,6 +84,10 @@ def running(*arguments: str) -> Iterator[subprocess.Popen[bytes]]:
             process.terminate()
 
 
+def family(parent: subprocess.Popen[bytes]) -> list[psutil.Process]:
+    return [psutil.Process(parent.pid), *psutil.Process(parent.pid).children(recursive=True)]
+
+
 class Coder:
     """Makes the desk's request per segment: the answer goes, and another segment comes back."""
 
@@ -180,7 +184,7 @@ def main(files: list[str], steps: list[str]) -> None:
             in_browser(site, path, keys[1], "key to next segment, 150 ms of network delay", delay=150)
         if "crowd" in steps:
             crowd([Coder(site, path, codes, key) for key in keys[2:]])
-        report("web process", rss_mb=psutil.Process(server.pid).memory_info().rss // 10**6)
+        report("web process", rss_mb=[process.memory_info().rss // 10**6 for process in family(server)])
         if "worker" in steps:
             both("stopped")
             with_busy_worker(lambda: both("busy"))

@@ -6,6 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from annotator.codebooks.book import book_in_use, current_book
@@ -54,6 +55,7 @@ def _number(request: Request, name: str, default: int = 0) -> int:
 
 
 @for_members(CODERS)
+@gzip_page
 def desk(request: Request, member: Member, round: int) -> HttpResponse:
     found = get_object_or_404(Round.objects.live(member.study), number=round)
     seat, queue = found.seats.filter(member=member).first(), Queue(member, found)
@@ -85,6 +87,7 @@ def desk(request: Request, member: Member, round: int) -> HttpResponse:
 
 
 @for_members(CODERS)
+@gzip_page  # neighbouring segments share most of their lines
 def next_items(request: Request, member: Member, round: int) -> HttpResponse:
     seat, owner = _seat(member, round), outbox_owner(request.user)
     if not _is_working(seat):
