@@ -132,6 +132,11 @@ class Reading:
     code_columns: list[CodeColumn] = field(default_factory=list)
     likely_codes: list[str] = field(default_factory=list)
 
+    @property
+    def is_export(self) -> bool:
+        """Whether this is CodeAloud's own table of segments: its times are seconds, and its rows may be silent."""
+        return "event_before" in self.header
+
     def note(self, template: str, *, asks: str = "", **params: object) -> None:
         self.notes.append(Problem(template, params, asks=asks))
 

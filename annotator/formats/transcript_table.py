@@ -11,9 +11,11 @@ from annotator.formats.table import Table
 
 def read(table: Table, roles: dict[str, int], options: Options, reading: Reading) -> None:
     used = {*roles.values(), *coded.code_positions(table, roles, options)}
-    machine_made = {f"{code}_{part}" for code in coded.exported_codes(table.header) for part in ("status", "score")}
+    machine_made = {
+        f"{code}_{part}" for code in coded.exported_codes(table.header) for part in ("status", "score", "predicted")
+    }
     kept = [at for at, name in enumerate(table.header) if at not in used and name not in machine_made]
-    reading.likely_codes = coded.likely_codes(table, kept)
+    reading.likely_codes = [] if reading.is_export else coded.likely_codes(table, kept)
     values = coded.read_codes(table, roles, options, reading)
     rows = _utterances(table, roles, kept, options, reading)
     if values and "id" in roles and not any(row.text for row in rows):
@@ -53,7 +55,7 @@ def _times(
     if both.bare:
         header = table.header[roles["start"] if "start" in roles else roles["end"]]
         numbers = [value for value in both.values if value is not None]
-        stated = "seconds" if coded.exported_codes(table.header) or "event_before" in table.header else ""
+        stated = "seconds" if coded.exported_codes(table.header) or reading.is_export else ""
         unit = options.time_unit or times.unit_in_header(header) or stated or times.epoch_unit(numbers)
         if not unit:
             unit = times.speech_unit(both.values[:count], both.values[count:], texts)

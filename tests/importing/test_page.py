@@ -4,6 +4,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotator.corpus.models import Segment, Session, Speaker
+from annotator.errors import Refusal
 from annotator.jobs.models import Job
 from annotator.workflows.importing import drafts, storing
 from tests import cast
@@ -38,6 +39,7 @@ def upload(name, text):
     return SimpleUploadedFile(name, text.encode())
 
 
+@pytest.mark.any_database
 def test_drop_check_import_and_undo(live_server, study, lead, new_page, case):
     page = new_page(lead, live_server)
     page.goto(f"{live_server}{reverse('import', args=[study.pk])}")
@@ -115,6 +117,15 @@ def test_a_job_that_is_killed_or_delivered_twice_imports_once(post, study, monke
         drafts.store_job(job, lambda *report: None)
     assert (Segment.objects.count(), Segment.objects.live(study).count(), study.codes.count()) == (2, 2, 2)
     assert not list((settings.MEDIA_ROOT / "imports").iterdir())
+
+
+def test_a_failed_import_that_has_no_page_leaves_no_files(study, lead, settings):
+    draft = study.imports.create(member=lead, on_page=False)
+    drafts.add_files(draft, [upload("a.csv", "start,text\nx,b\n")])
+    drafts.start_storing(draft, lead)
+    with pytest.raises(Refusal, match="row 2"):
+        drafts.store_job(draft.job, lambda *report: None)
+    assert not study.imports.exists() and not list((settings.MEDIA_ROOT / "imports").iterdir())
 
 
 def test_starting_over_removes_the_uploads(post, settings):

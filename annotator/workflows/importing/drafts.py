@@ -113,13 +113,12 @@ def read_job(job: Job, progress: Progress) -> None:
 
 def store_job(job: Job, progress: Progress) -> dict[str, Any]:
     record = job.study.imports.get(pk=job.params["record"])
-    if record.state == Import.State.DRAFT:
-        undoing.discard_staged(record)  # a killed attempt may have left codes, which the plan would take for known
-        plan = _plan(record, part(progress, 0, 0.3))
-        if plan.problems or not any(plan.counts.values()):
-            _save_preview(record, plan)
-            raise Refusal(str(plan.problems[0]) if plan.problems else _("The study has all of this already."))
-        storing.store(record, plan, part(progress, 0.3, 1))
+    try:
+        if record.state == Import.State.DRAFT:
+            _store(record, progress)
+    finally:
+        if record.state == Import.State.DRAFT and not record.on_page:  # nobody can come back to correct it
+            discard(record)
     message = _("Imported: %(counts)s.") % {"counts": wording.in_words(record.counts)}
     return {"url": reverse("data", args=[job.study_id]), "message": message}
 
@@ -127,6 +126,15 @@ def store_job(job: Job, progress: Progress) -> dict[str, Any]:
 def undo_job(job: Job, progress: Progress) -> dict[str, Any]:
     undoing.undo(job.study.imports.get(pk=job.params["record"]), progress)
     return {"url": reverse("import", args=[job.study_id]), "message": _("The import was undone.")}
+
+
+def _store(draft: Import, progress: Progress) -> None:
+    undoing.discard_staged(draft)  # a killed attempt may have left codes, which the plan would take for known
+    plan = _plan(draft, part(progress, 0, 0.3))
+    if plan.problems or not any(plan.counts.values()):
+        _save_preview(draft, plan)
+        raise Refusal(str(plan.problems[0]) if plan.problems else _("The study has all of this already."))
+    storing.store(draft, plan, part(progress, 0.3, 1))
 
 
 def _start(draft: Import, member: Member, task: queueing.Task, title: str) -> None:

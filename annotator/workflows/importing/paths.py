@@ -39,7 +39,8 @@ def import_paths(
 ) -> tuple[dict[str, int], Plan]:
     """Returns what was added, by kind, and the plan with its notes. `options` hold for every file that they fit."""
     options = options or Options()
-    for killed in study.imports.filter(state=Import.State.DRAFT, on_page=False, changed__lt=timezone.now() - ABANDONED):
+    by_command = study.imports.filter(state=Import.State.DRAFT, on_page=False, job=None)
+    for killed in by_command.filter(changed__lt=timezone.now() - ABANDONED):
         drafts.discard(killed)
     sources = [
         Source(Upload(name=path.name, size=path.stat().st_size, coder=coder), partial(_open, path), options)

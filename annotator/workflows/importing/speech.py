@@ -13,6 +13,7 @@ from annotator.corpus import material
 from annotator.corpus.models import Alignment, Segment, Session
 from annotator.formats.problems import excerpt
 from annotator.formats.records import Kind, Utterance
+from annotator.workflows.importing import extras
 from annotator.workflows.importing.names import Matcher
 from annotator.workflows.importing.plan import Plan, Planned, Source
 from annotator.workflows.importing.wording import some
@@ -27,7 +28,7 @@ def plan_speech(plan: Plan) -> None:
     stored_segments = cache(partial(_stored_segments, plan))
     for source in plan.of_kind(Kind.TRANSCRIPT):
         by_session = _by_session(source)
-        attributes = _session_columns(source, by_session)
+        attributes = extras.session_columns(source.reading, by_session.values())
         answered = {id(answer.utterance) for answer in source.reading.answers}
         left_alone = []
         for name, rows in by_session.items():
@@ -86,17 +87,6 @@ def _by_session(source: Source) -> dict[str, list[Utterance]]:
     return found
 
 
-def _session_columns(source: Source, by_session: dict[str, list[Utterance]]) -> set[str]:
-    """The extra columns that never change within a session, and so describe it."""
-    reading = source.reading
-    names = set(reading.header) - set(reading.roles) - set(reading.likely_codes) - {"event_before", "event_after"}
-    return {
-        name
-        for name in names
-        if all(row.extra.get(name) == rows[0].extra.get(name) for rows in by_session.values() for row in rows)
-    }
-
-
 def _fingerprint(rows: list[Utterance]) -> str:
     content = sorted(f"{row.start}\t{row.id}\t{row.speaker}\t{row.text}" for row in rows)
     return hashlib.sha256("\n".join(content).encode()).hexdigest()
@@ -116,7 +106,7 @@ def _add(
     if session.stored and source.reading.answers:
         message = _("The session “%(session)s” has no transcript yet. Import that first, and then its codes.")
         plan.reject(message % {"session": session.name}, source)
-    is_export = "event_before" in source.reading.header  # whose segments may be silent
+    is_export = source.reading.is_export
     for row in rows:
         if not (row.text or is_export or session.transcript):
             plan.reject(_("This row has no text, and the study has no segment with its id."), source, row.row)
@@ -128,9 +118,7 @@ def _add(
         _match_planned(plan, session, source, rows, fingerprint)
         return
     session.transcript, session.utterances, session.fingerprint = source, rows, fingerprint
-    session.attributes = {name: value for name, value in rows[0].extra.items() if name in attributes}
-    for row in rows if session.attributes else ():
-        row.extra = {name: value for name, value in row.extra.items() if name not in attributes}
+    session.attributes = extras.take_attributes(rows, attributes, is_export)
     session.group = _only(plan, source, rows, "group")
     session.language = _only(plan, source, rows, "language")
 
