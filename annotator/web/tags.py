@@ -55,6 +55,8 @@ def tabs(member: Member) -> list[tuple[str, str]]:
         ("agreement", _("Agreement"), READERS),
         ("segments", _("Segments"), LEADS),
         ("detectors", _("Detectors"), READERS),
+        ("analyses", _("Analyses"), READERS),
+        ("findings", _("Findings"), READERS),
         ("export", _("Export"), LEADS),
     ]
     return [(name, title) for name, title, roles in pages if member.role in roles]

@@ -22,6 +22,10 @@ IN_A_STUDY = [
     "privacy",
     "desk",
     "detectors",
+    "analyses",
+    "summaries",
+    "screening",
+    "findings",
 ]
 
 urlpatterns = [

@@ -13,10 +13,15 @@ from annotator.jobs.models import Job
 from annotator.studies.models import Role
 from annotator.workflows.models import Import, Upload
 from tests import cast
+from tests.analyses import world as analyses
 from tests.detectors import talk
 from tests.detectors.conftest import words  # noqa: F401
+from tests.findings import world as findings
+from tests.screening import world as screening
+from tests.summaries import world as summaries
 
 MARKUP = "<i id=injected>'\"&"
+SUBJECTS = (analyses, findings, screening, summaries)
 
 
 @pytest.fixture
@@ -69,7 +74,7 @@ def world(study, lead, ann, bob, words):  # noqa: F811
         "token": "unknown",
         "utterance": Utterance.objects.filter(session=session).first().pk,
     }
-    return SimpleNamespace(
+    made = SimpleNamespace(
         keys=keys,
         codes=codes,
         scale=scale,
@@ -77,6 +82,9 @@ def world(study, lead, ann, bob, words):  # noqa: F811
         open=cast.open_round([lead, ann, bob], segments[2:]),
         viewer=cast.member(study, f"Viewer {MARKUP}", Role.VIEWER),
     )
+    for subject in SUBJECTS:
+        subject.furnish(made, lead, MARKUP)
+    return made
 
 
 def body(response):

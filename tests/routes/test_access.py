@@ -8,7 +8,7 @@ from django.test import Client
 from annotator.coding import rounds
 from annotator.studies import team
 from tests import cast
-from tests.routes.conftest import body
+from tests.routes.conftest import SUBJECTS, body
 from tests.routes.walk import IN_A_STUDY, ROUTES
 
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
@@ -17,6 +17,8 @@ PUBLIC = {"sign-in", "sign-out", "link", "language", "health"}
 FOR_EVERY_MEMBER = {"overview", "codebook", "codebook-versions", "codebook-download", "rounds", "api-codebook"}
 FOR_CODERS = ("desk", "discussion", "comment", "recording", "api-answers", "api-finish")
 FOR_VIEWERS = ("agreement", "detectors", "detector", "job-status", "api-agreement")
+FOR_CODERS += tuple(name for subject in SUBJECTS for name in subject.FOR_CODERS)
+FOR_VIEWERS += tuple(name for subject in SUBJECTS for name in subject.FOR_VIEWERS)
 
 
 def status(client, method, address):

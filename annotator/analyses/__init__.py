@@ -1,0 +1,1 @@
+"""Saved analyses of the detectors: transfer, inputs, comparisons and errors."""

@@ -1,0 +1,1 @@
+"""What the labels say: timelines, rates, transitions and the report."""

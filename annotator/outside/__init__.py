@@ -1,0 +1,1 @@
+"""Models outside this installation, reached through an OpenAI-compatible API."""

@@ -1,0 +1,1 @@
+"""Studies in which participants respond to the sentences of a text."""
