@@ -31,6 +31,7 @@ DEBUG = False
 # The address in links. `start` sets it for its processes, and leaves it in a file for the other commands.
 ADDRESS_FILE = HOME / "address"
 SITE_URL = env.str("CODEALOUD_URL", "").rstrip("/") or (ADDRESS_FILE.read_text() if ADDRESS_FILE.exists() else "")
+OUTSIDE_FILE = HOME / "outside.json"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", urlsplit(SITE_URL).hostname or "", *env.list("CODEALOUD_NAMES", default=[])]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
 BEHIND_PROXY = env.bool("CODEALOUD_BEHIND_PROXY", False)
@@ -44,6 +45,7 @@ INSTALLED_APPS = [
     "annotator",
     "annotator.studies",
     "annotator.jobs",
+    "annotator.outside",
     "annotator.corpus",
     "annotator.codebooks",
     "annotator.summaries",
@@ -160,6 +162,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_RATES": {"user": env.str("CODEALOUD_API_RATE", "3000/minute")},
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "annotator.api.base.handle_error",
+    "DEFAULT_METADATA_CLASS": None,
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {

@@ -65,7 +65,7 @@ def main() -> None:
     django.setup()
     from annotator.detectors.material import Material
     from annotator.detectors.training import train
-    from annotator.detectors.vectors import Embedder, encoder_name
+    from annotator.detectors.vectors import Embedder
     from annotator.studies.team import study_named
 
     study = study_named(name)
@@ -76,7 +76,7 @@ def main() -> None:
     if not options.no_recipe:
         material = Material(study)
         rows = coded_rows(material.labels)
-        vectors = Embedder.named(encoder_name(study)).sentences([material.corpus.items[row].text for row in rows])
+        vectors = Embedder.of(study).sentences([material.corpus.items[row].text for row in rows])
         timed("recipe", lambda: think_aloud(vectors, material.labels[rows])(np.arange(len(rows)), np.arange(1)))
 
 

@@ -36,7 +36,7 @@ def opened(file: IO[bytes]) -> Iterator[Any]:
     import av
 
     try:
-        with av.open(file, "r", container_options={"format_whitelist": CONTAINERS}, metadata_errors="ignore") as media:
+        with av.open(file, "r", container_options={"format_whitelist": CONTAINERS}) as media:
             if not media.streams.audio:
                 raise Unreadable
             yield media

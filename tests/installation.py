@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, str(ROOT / "manage.py")]
 POSTGRES = os.environ.get("DATABASE_URL")
+FOR_THIS_PROCESS = ("DATABASE_URL", "CELERY_BROKER_URL", "DJANGO_ALLOW_ASYNC_UNSAFE")
 
 
 def free_port():
@@ -36,7 +37,7 @@ class Installation:
     def __init__(self, home, team=POSTGRES is not None):
         self.home, self.port, self.process, self.redis, self.team = home, free_port(), None, None, team
         self.url = f"http://127.0.0.1:{self.port}"
-        inherited = {k: v for k, v in os.environ.items() if k not in ("DATABASE_URL", "CELERY_BROKER_URL")}
+        inherited = {name: value for name, value in os.environ.items() if name not in FOR_THIS_PROCESS}
         self.env = inherited | {"CODEALOUD_HOME": str(home)}
         if team:
             self.database, self.redis_port = f"test_{uuid.uuid4().hex}", free_port()

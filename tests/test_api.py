@@ -86,7 +86,7 @@ def test_the_docs_example_runs_and_schemathesis_finds_no_server_error(installati
     command += ["--phases", "coverage,fuzzing", "--max-examples", "15"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-    assert "Tested: 17" in done.stdout
+    assert re.search(r"Selected: (\d\d)/\1\s+Tested: \1", done.stdout)
 
 
 def test_the_deployment_check_is_clean_behind_a_proxy(installation):

@@ -94,7 +94,7 @@ def test_the_whole_loop(installation, new_page):
     assert len(first) == SAMPLE
     assert first.keys() == second.keys()
 
-    expect(coders["Model B"].get_by_text("Nothing is waiting for you")).to_be_visible()
+    expect(coders["Model B"].get_by_text("You have finished round 1")).to_be_visible()
     follow(lead, "Agreement")
     for row, code in zip(lead.locator("tbody").first.locator("tr").all(), CODES, strict=True):
         kappa = cohen_kappa_score(*([code in given[key] for key in first] for given in (first, second)))

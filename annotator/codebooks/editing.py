@@ -27,6 +27,7 @@ MAX_CODES = 200
 COLUMNS = frozenset(
     {"id", "session", "group", "language", "speaker", "start", "end", "text", "coder", "round", "purpose", "time"}
     | {"event_before", "event_after", "problem", "codebook_version", "random_sample", "inclusion_probability"}
+    | {"machine_summary"}
 )
 COLUMN_PATTERN = re.compile(r".*_(status|score|predicted)|(before|after|answer|event|attribute|extra)_.*")
 _revising: ContextVar[Version | None] = ContextVar("revising", default=None)

@@ -25,6 +25,7 @@ class Draft:
     note: str = ""
     seconds: float | None = None
     text_revision: int = 1
+    summary: int | None = None
     covers: Collection[int] | None = None  # the codes that were on screen; by default those of the segment's roles
 
 
@@ -44,6 +45,7 @@ def save_answer(assignment: Assignment, book: Book, draft: Draft) -> Answer:
     codes, covers = (sorted(set(draft.codes)), covers) if coded else ([], [])
     check_choice(book, codes, covers)
     values = vars(draft) | {"codes": codes, "covers": covers, "version": book.version, "assignment": assignment}
+    values["summary"] = draft.summary and assignment.segment.summaries.filter(pk=draft.summary).first()
     try:
         with transaction.atomic():
             answer = Answer.objects.create(**values, conflict=_conflict(assignment, draft))

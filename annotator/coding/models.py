@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator.codebooks.models import Version
 from annotator.corpus.models import Batch, Segment
 from annotator.studies.models import Member, Study
+from annotator.summaries.models import Summary
 
 
 class Purpose(models.TextChoices):
@@ -126,6 +127,7 @@ class Answer(models.Model):
     seconds = models.FloatField(null=True)
     version = models.ForeignKey(Version, models.PROTECT, related_name="+", db_index=False)
     text_revision = models.IntegerField(default=1)
+    summary = models.ForeignKey(Summary, models.SET_NULL, null=True, related_name="+")  # that was on screen
     conflict = models.CharField(max_length=8, choices=Conflict.choices, blank=True)  # kept, but never counted
     created = models.DateTimeField(default=timezone.now)
 

@@ -10,7 +10,7 @@ from annotator.detectors import runs
 from annotator.detectors.evaluation import SEED, Sample, several_groups
 from annotator.detectors.material import Material
 from annotator.detectors.models import Curve, Run
-from annotator.detectors.vectors import Embedder, encoder_name
+from annotator.detectors.vectors import Embedder
 from annotator.jobs.models import Job
 from annotator.jobs.progress import Progress, part
 from modeling.evaluation import learning_curve
@@ -35,7 +35,7 @@ def draw_curve(job: Job, progress: Progress) -> None:
     created, coded = timezone.now(), coded_rows(material.labels)
     if not several_groups(material, coded):
         return
-    embedder, step = Embedder.named(encoder_name(study)), _("Drawing learning curves")
+    embedder, step = Embedder.of(study), _("Drawing learning curves")
     features = material.features(embedder, part(progress, 0, 0.2))[0]
     curve = learning_curve(
         default_learner(features, material.labels, material.groups, material.scales, SEED),

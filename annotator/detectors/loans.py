@@ -45,7 +45,7 @@ def borrow(study: Study, lender: Study, progress: Progress) -> Loan:
     if run is None or not run.trained or not len(material.ids):
         raise Refusal(_("This needs segments here, and trained detectors in “%(study)s”.") % {"study": lender})
     detector, space = Detector.from_arrays(runs.read_part(run, "detector/")), runs.read_part(run, "space/")
-    embedder = Embedder.named(run.encoder, progress)
+    embedder = Embedder.of(study, progress, run.encoder)
     if embedder.revision != run.revision:
         raise Refusal(_("The encoder has changed since “%(study)s” was trained. Retrain it first.") % {"study": lender})
     scores, predicted = detector.predict(material.features_in(space, embedder, part(progress, 0, 0.9))[0])

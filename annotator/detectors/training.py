@@ -14,7 +14,7 @@ from annotator.detectors.curves import request_curve
 from annotator.detectors.evaluation import SEED, Sample, several_groups
 from annotator.detectors.material import Material, digest
 from annotator.detectors.models import Run
-from annotator.detectors.vectors import Embedder, encoder_name
+from annotator.detectors.vectors import Embedder
 from annotator.jobs.models import Job
 from annotator.jobs.progress import Progress, part, silent
 from annotator.studies.models import Study
@@ -33,7 +33,7 @@ def train(study: Study, progress: Progress = silent, force: bool = False) -> Run
     if not material.labels.size:
         return None
     run = Run(study=study, number=previous.number + 1 if previous else 1, created=timezone.now())
-    embedder, sample = Embedder.named(encoder_name(study), progress), Sample(material)
+    embedder, sample = Embedder.of(study, progress), Sample(material)
     _describe(run, material, sample, embedder)
     if previous and previous.fingerprint == run.fingerprint and not force:
         return previous

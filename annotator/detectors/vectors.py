@@ -15,11 +15,15 @@ from annotator.detectors.models import Setup, Vector
 from annotator.errors import Refusal
 from annotator.jobs.progress import Progress, silent
 from annotator.jobs.queueing import request_retraining
+from annotator.outside import client, consent
+from annotator.outside.endpoint import Endpoint
 from annotator.studies.models import Study
 from modeling import encoder
 
 CHUNK = 512  # texts embedded between two writes; a killed job loses no more than this
 HUB_NAME = re.compile(r"(\w+([.-]\w+)*/)?\w+([.-]\w+)*", re.ASCII)
+OUTSIDE = "outside:"  # before the name of a model on the outside server
+Encode = Callable[[list[str]], np.ndarray]
 T = TypeVar("T")
 
 
@@ -30,7 +34,9 @@ def encoder_name(study: Study) -> str:
 def choose_encoder(study: Study, name: str) -> None:
     """Takes effect with the next run. The earlier scores stand until that succeeds."""
     name = name.strip() or encoder.DEFAULT_ENCODER
-    if not (encoder.is_model_folder(name) or (HUB_NAME.fullmatch(name) and len(name) < 97)):
+    if name.startswith(OUTSIDE):
+        consent.required(study)
+    elif not (encoder.is_model_folder(name) or (HUB_NAME.fullmatch(name) and len(name) < 97)):
         message = _("“%(name)s” is neither a model's name nor a folder on the server that holds a model.")
         raise Refusal(message % {"name": name})
     Setup.objects.update_or_create(study=study, defaults={"encoder": name})
@@ -43,8 +49,16 @@ class Embedder:
     revision: str
 
     @classmethod
+    def of(cls, study: Study, progress: Progress = silent, name: str = "") -> "Embedder":
+        """For this study's texts: its own encoder, or the one named."""
+        name = name or encoder_name(study)
+        if name.startswith(OUTSIDE):
+            return OutsideEmbedder(name, _revision_at(consent.required(study)), study)
+        return cls.named(name, progress)
+
+    @classmethod
     def named(cls, name: str, progress: Progress = silent) -> "Embedder":
-        """Downloads the model if this machine does not have it."""
+        """A model on this machine, which is downloaded if need be."""
         if not encoder.revision(name):
             progress(0, _("Downloading the encoder"))
             _loading(name, lambda: encoder.load_model(name))
@@ -68,7 +82,7 @@ class Embedder:
         return self._cached("sentence", texts, encode, progress).astype(np.float32)
 
     def _cached(
-        self, kind: str, texts: Sequence[str], encode: Callable[[list[str]], np.ndarray], progress: Progress
+        self, kind: str, texts: Sequence[str], encode: Encode, progress: Progress, chunk: int = CHUNK
     ) -> np.ndarray:
         prefix = f"{self.name}\n{self.revision}\n{kind}\n"
         keys = {text: hashlib.blake2b(f"{prefix}{text}".encode(), digest_size=16).hexdigest() for text in set(texts)}
@@ -77,7 +91,7 @@ class Embedder:
             found.update(Vector.objects.filter(key__in=some).values_list("key", "values"))
         missing = sorted((text for text, key in keys.items() if key not in found), key=lambda text: (len(text), text))
         done, total = 0, sum(len(text) + 1 for text in missing)
-        for some in bulk.batches(missing, CHUNK):
+        for some in bulk.batches(missing, chunk):
             progress(done / total, _("Reading new text"))
             vectors = encode(some).astype(np.float16)
             fresh = {keys[text]: vector.tobytes() for text, vector in zip(some, vectors, strict=True)}
@@ -85,6 +99,35 @@ class Embedder:
             found |= fresh
             done += sum(len(text) + 1 for text in some)
         return np.frombuffer(b"".join(found[keys[text]] for text in texts), np.float16).reshape(len(texts), -1)
+
+
+@dataclass(frozen=True)
+class OutsideEmbedder(Embedder):
+    """Each request's vectors are stored before the next is sent, so a failure never costs them twice."""
+
+    study: Study
+
+    def layers(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+        """The server gives its last layer only."""
+        return np.stack([self.sentences(texts, progress).astype(np.float16)] * 2, axis=1)
+
+    def sentences(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
+        cut = [client.windows(text) for text in texts]
+        windows = [window for some in cut for window in some]
+        vectors = self._cached("window", windows, self._request, progress, client.WINDOWS_PER_REQUEST)
+        weighted = vectors * np.array([[len(window)] for window in windows], np.float32)
+        sums = np.add.reduceat(weighted, np.cumsum([0, *map(len, cut[:-1])]))
+        return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)
+
+    def _request(self, windows: list[str]) -> np.ndarray:
+        endpoint = consent.required(self.study)  # anew each time, so that switching off stops a running job
+        if _revision_at(endpoint) != self.revision:
+            raise Refusal(_("The outside server was changed during this job. Start it again."))
+        return client.embed(endpoint, self.name.removeprefix(OUTSIDE).strip(), windows)
+
+
+def _revision_at(endpoint: Endpoint) -> str:
+    return hashlib.blake2b(endpoint.url.encode(), digest_size=20).hexdigest()
 
 
 def _loading(name: str, load: Callable[[], T]) -> T:

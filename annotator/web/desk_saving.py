@@ -54,6 +54,7 @@ class Delivery(BaseModel):
     state: Answer.State
     codes: list[Key]
     text_revision: int = Field(ge=1, lt=2**31)
+    summary: Key | None = None
     seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     flagged: bool = False
     note: Text = ""

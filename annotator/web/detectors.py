@@ -47,7 +47,8 @@ class EncoderForm(forms.Form):
         required=False,
         help_text=gettext_lazy(
             "The name of a sentence-transformers model, or a folder on the server that holds one. Leave it empty for "
-            "the default, which reads about 50 languages. A model is downloaded once; your text stays on the server."
+            "the default, which reads about 50 languages. A model is downloaded once; your text stays on the server. "
+            "Where outside models are switched on, outside:text-embedding-3-small names a model of that server."
         ),
     )
 

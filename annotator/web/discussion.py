@@ -22,6 +22,7 @@ from annotator.errors import Refusal
 from annotator.reliability import discussion
 from annotator.studies.access import CODERS, LEADS
 from annotator.studies.models import Member
+from annotator.summaries.models import Summary
 from annotator.web.access import Request, for_members
 from annotator.web.forms import number_in, valid_data
 from annotator.web.middleware import back
@@ -43,6 +44,7 @@ def _with_codes(given: Answer | Resolution) -> dict[str, Any]:
 
 def _about(member: Member, segment: Segment) -> dict[str, Any]:
     context = {"member": member, "segment": segment, "around": timeline.around(member.study, segment, 6, 5)}
+    context["summary"] = Summary.objects.for_coders().filter(segment=segment).first()
     if hidden_assignments(member).filter(segment=segment).exists():
         return context | {"hidden": True}
     saved = list(resolving.revisions(segment))

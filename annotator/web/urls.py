@@ -34,6 +34,7 @@ urlpatterns = [
     path("", include("annotator.web.accounts")),
     path("api/", include("annotator.api.urls")),
     path("", include("annotator.web.own_account")),
+    path("", include("annotator.web.outside")),
     path("", include("annotator.web.desk_saving")),
     *(path("studies/<int:study>/", include(f"annotator.web.{module}")) for module in IN_A_STUDY),
 ]

@@ -11,7 +11,7 @@ from tests import cast
 from tests.routes.conftest import SUBJECTS, body
 from tests.routes.walk import IN_A_STUDY, ROUTES
 
-METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
+METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 # Written out apart from the decorators, so that opening a route to more people takes two edits.
 PUBLIC = {"sign-in", "sign-out", "link", "language", "health"}
 FOR_EVERY_MEMBER = {"overview", "codebook", "codebook-versions", "codebook-download", "rounds", "api-codebook"}

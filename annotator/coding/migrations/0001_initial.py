@@ -9,7 +9,8 @@ class Migration(migrations.Migration):
     dependencies = [
         ("codebooks", "0001_initial"),
         ("corpus", "0001_initial"),
-        ("studies", "0001_initial"),
+        ("studies", "0002_records"),
+        ("summaries", "0001_initial"),
     ]
 
     operations = [
@@ -46,6 +47,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "summary",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="summaries.summary",
+                    ),
+                ),
                 (
                     "version",
                     models.ForeignKey(

@@ -109,7 +109,7 @@ function give(state, details = {}) {
   const answer = {
     client_id: newId(),
     replaces: queue.answerOf(item)?.client_id ?? null,
-    ...{ round: boot.round, segment: item.segment, version: boot.version, text_revision: item.textRevision },
+    ...{ round: boot.round, segment: item.segment, version: boot.version, text_revision: item.textRevision, summary: item.summary?.id },
     ...{ state, codes: state === "coded" ? codes : [], asked: item.asked, note, flagged, seconds: stopwatch.seconds },
     ...details,
   };

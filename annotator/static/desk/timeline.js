@@ -41,6 +41,11 @@ function rows(lines, language) {
   return runs.flatMap((run) => folded(run, language));
 }
 
+function summary(text) {
+  const words = element("bdi", { lang: "", dir: direction(text) }, text);
+  return element("p", { class: "summary" }, element("span", { class: "machine" }, say("machine-summary")), " ", words);
+}
+
 function heading({ session, problem }) {
   const name = /\p{L}/u.test(session.name) ? session.name : say("session", session);
   const facts = [element("b", { dir: "auto" }, name), element("span", { class: "muted" }, session.languageName)];
@@ -57,6 +62,7 @@ export function showTimeline(item, address) {
   segment.style.setProperty("--direction", direction(item.lines.map((line) => (line.log ? "" : line.text)).join("")));
   item.lines.forEach((line, index) => segment.children[index].classList.toggle("same", line.who === item.lines[index - 1]?.who));
   const [earlier, later] = [item.before, item.after].map((lines) => element("div", { class: "context" }, ...rows(lines, language)));
+  if (item.summary) segment.prepend(summary(item.summary.text));
   shown = { address: `${address}${item.segment}/context/`, language, segment, earlier, later, cursors: { ...item.more } };
   heading(item);
   view.replaceChildren(earlier, segment, later);

@@ -52,6 +52,7 @@ class AnswerTable(Table):
             Column("answer_seconds", _("The time taken"), source="seconds"),
             Column("answer_saved", _("When it was saved, in UTC"), source="created"),
             Column("answer_text_revision", _("The revision of the text that was on screen"), source="text_revision"),
+            Column("answer_summary", _("The machine-written summary that was on screen"), Shared.TEXT, "summary__text"),
             Column("answer_segment_retired", _("1 if the segment has since been cut anew"), source=f"{SEGMENT}retired"),
         ]
 

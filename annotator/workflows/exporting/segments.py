@@ -11,6 +11,7 @@ from annotator.corpus.models import Segment, Utterance
 from annotator.detectors.scores import Scores
 from annotator.formats.spreadsheet import Cell
 from annotator.jobs.progress import Progress
+from annotator.summaries.models import Summary
 from annotator.workflows.exporting import columns
 from annotator.workflows.exporting.columns import Column, Shared
 from annotator.workflows.exporting.table import Table, in_batches, sources
@@ -28,6 +29,10 @@ class SegmentTable(Table):
             extra={}
         )
         return sorted({name for extra in extras.values_list("extra", flat=True).iterator() for name in extra})
+
+    @cached_property
+    def summarised(self) -> bool:
+        return Summary.objects.for_coders().filter(segment__study=self.scope.study).exists()
 
     def all_columns(self) -> list[Column]:
         codes, score = (
@@ -48,6 +53,7 @@ class SegmentTable(Table):
             Column("codebook_version", _("The codebook versions of its answers")),
             *columns.of_sample(),
             *columns.log_context(),
+            *[Column("machine_summary", _("Written by a model, and checked by a lead"), Shared.TEXT)] * self.summarised,
             *self.scope.attribute_columns(),
             *(
                 Column(f"extra_{name}", _("Another column of the transcript"), Shared.NEVER)
@@ -66,6 +72,7 @@ class SegmentTable(Table):
             found = {
                 row[0]: row for row in Segment.objects.filter(pk__in=ids).values_list("id", "session_id", *own, *log)
             }
+            summaries = dict(Summary.objects.for_coders().filter(segment__in=ids).values_list("segment", "text"))
             for segment in filter(found.__contains__, ids):
                 yield [
                     *found[segment][2 : 2 + len(own)],
@@ -73,6 +80,7 @@ class SegmentTable(Table):
                     *_joined(tuple(origins[segment])),
                     *scope.sample_cells(segment),
                     *found[segment][2 + len(own) :],
+                    *[summaries.get(segment)] * self.summarised,
                     *scope.attribute_cells(found[segment][1]),
                     *extras.get(segment, ()),
                 ]

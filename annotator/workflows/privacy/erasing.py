@@ -10,6 +10,7 @@ from annotator.codebooks.models import Example
 from annotator.coding.models import Answer, Assignment, Comment, Resolution
 from annotator.corpus.models import Recording, Segment, Session, Utterance
 from annotator.studies.models import Act, Study
+from annotator.summaries.models import Summary
 
 JOIN = " / "
 
@@ -41,6 +42,7 @@ def erase_speaker(session: Session, name: str) -> None:
             speaker=JOIN.join(dict.fromkeys(said.speaker.name for said in left if said.speaker)),
             text_revision=F("text_revision") + 1,
         )
+    Summary.objects.filter(segment__session=session).delete()  # they retell the speaker's words and actions
     for some in bulk.batches(theirs):
         Utterance.objects.filter(pk__in=some).delete()
     session.speakers.filter(name=name).delete()

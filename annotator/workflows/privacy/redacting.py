@@ -28,6 +28,8 @@ PLACES = {
     "codebooks.Code": ("study", "wording"),
     "codebooks.Example": ("code__study", "text"),
     "codebooks.Version": ("study", "content"),
+    "summaries.Prompt": ("study", "text by_context"),
+    "summaries.Summary": ("segment__study", "text written instruction"),
     "coding.Answer": ("assignment__round__study", "note skip_reason"),
     "coding.Resolution": ("segment__study", "reason"),
     "coding.Comment": ("segment__study", "text"),
