@@ -42,8 +42,8 @@ def text(content: str, x: float, y: float, anchor: str = "middle", limit: int = 
     return element("text", short, x=x, y=y + 4, text_anchor=anchor, fill="currentColor")
 
 
-def figure(title: str, height: float, parts: Sequence[str]) -> SafeString:
-    frame = {"viewBox": f"0 0 {WIDTH} {height}", "class": "chart", "role": "img", "aria_label": title}
+def figure(title: str, height: float, parts: Sequence[str], width: int = WIDTH) -> SafeString:
+    frame = {"viewBox": f"0 0 {width} {height}", "class": "chart", "role": "img", "aria_label": title}
     font = {"font_family": "Inter, Arial, sans-serif", "font_size": 12}
     return element("svg", element("title", title), *parts, xmlns="http://www.w3.org/2000/svg", **frame, **font)
 

@@ -1,6 +1,6 @@
-"""What the walk over all routes needs of this subject."""
+"""What the walk over all routes needs of this subject. Findings hold no text of their own."""
 
-FOR_CODERS, FOR_VIEWERS = (), ()
+FOR_CODERS, FOR_VIEWERS = (), ("findings",)
 
 
 def furnish(world, lead, markup):
