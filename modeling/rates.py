@@ -63,7 +63,7 @@ def corpus_rate(labels: np.ndarray, drawn: np.ndarray, chances: np.ndarray, scor
         return Rate(None, reason="no_sample")
     known, weights = labels[sample].astype(float), 1 / fractions[sample]
     shares = weights / weights.sum()
-    value = min(float(shares @ known), 1.0)
+    value = float(np.average(known, weights=weights))
     if n == reached:
         return Rate(value, n=n, reached=reached, reason="exact")
     exposure = shares**2 * (1 - fractions[sample])  # the corpus is finite: only its uncoded part is uncertain

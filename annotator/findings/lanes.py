@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from math import inf
 
-from annotator.codebooks.book import Book, BookCode
+from annotator.codebooks.book import Book
 from annotator.coding.blindness import blind_since, hidden_segments
 from annotator.coding.labels import Labels, Row, Status
 from annotator.corpus.clock import Span
@@ -44,9 +44,6 @@ class Lanes:
     moments: list[Moment]
     speech: dict[str, list[Span]]  # by speaker
     actions: list[Action]
-
-    def having(self, moment: Moment, *states: str) -> list[BookCode]:
-        return [code for code, state in zip(self.book.codes, moment.states(), strict=True) if state in states]
 
 
 def segment_ids(member: Member, session: Session) -> list[int]:

@@ -39,7 +39,7 @@ class Slices:
 
     def values(self, way: str) -> list[str]:
         """Blank, and last, for the sessions that have none."""
-        return sorted(set(self._described(way)), key=lambda value: (not value, value.casefold(), value))
+        return sorted(set(self._described(way)), key=lambda value: (not value, title_of(way, value).casefold(), value))
 
     def parts(self, way: str) -> Iterator[tuple[str, np.ndarray]]:
         """Each value with its rows, which stay in order."""

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotator.corpus.clock import Span
 from annotator.corpus.timeline import Action
-from annotator.findings.lanes import Lanes, Moment
+from annotator.findings.lanes import Lanes
 from annotator.web.charts import FAINT, element, figure, text
 from annotator.web.tags import clock, count
 
@@ -28,7 +28,7 @@ def marks(state: str, boxes: Iterable[Box], y: float, colour: str) -> SafeString
         "disputed": (0, 8, {"fill": colour}),
         "absent": (-1, 2, {"fill": GREY}),
         "unknown": (-8, 16, {"fill": GREY, "fill_opacity": 0.16}),
-        "predicted": (-7, 14, {"fill": colour, "fill_opacity": 0.12, "stroke": colour, "stroke_dasharray": "3 2"}),
+        "predicted": (-7, 14, {"fill": "none", "stroke": colour, "stroke_dasharray": "3 2"}),
         "predicted_absent": (0, 0, {"fill": "none", "stroke": GREY, "stroke_dasharray": "1 3"}),
     }
     top, height, look = looks[state]
@@ -103,11 +103,8 @@ class Drawing:
         for moment, left, right in zip(moments, edges, edges[1:], strict=False):
             place = {"x": left, "y": TOP, "width": max(right - left, 2), "height": self.y - TOP}
             marked = {"class": "chosen"} if moment.segment.pk == chosen else {}
-            hint = element("title", self._hint(moment))
+            hint = element("title", f"{clock(moment.segment.start)} {moment.segment.text[:120]}".strip())
             self.parts.append(element("rect", hint, data_segment=moment.segment.pk, **place, **marked))
-
-    def _hint(self, moment: Moment) -> str:
-        return f"{clock(moment.segment.start)} {moment.segment.text[:120]}".strip()
 
     def legend(self, states: set[str]) -> None:
         words = {
@@ -118,7 +115,7 @@ class Drawing:
             "predicted": _("Predicted by a detector"),
             "predicted_absent": _("Predicted absent"),
         }
-        x, self.y = 0.0, self.y + 22
+        x, self.y = 0.0, self.y + 22 * bool(states)
         for state, title in words.items():
             if state in states:
                 self.parts += [

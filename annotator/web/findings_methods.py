@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotator.coding.models import Purpose
-from annotator.corpus.models import UNALIGNED, Alignment, Rule
+from annotator.corpus.models import UNALIGNED, Alignment, Rule, Segment
 from annotator.findings import rates
 from annotator.findings.facts import Facts
 from annotator.reliability import summary, tables
@@ -64,7 +64,9 @@ def cutting(facts: Facts) -> Sentences:
     """How the sessions were really cut: a rule that needs a log does not hold for those without one."""
     rule, cut = facts.segmenting.rule, [session for session in facts.sessions if not session.by_row]
     logged = [each for each in cut if each.alignment in (Alignment.ALIGNED, Alignment.NO_SPEECH)]
-    ruled = len(logged if rule in (Rule.BETWEEN_EVENTS, Rule.TASK_CONTEXT) else cut)
+    ruled = len(logged if rule == Rule.BETWEEN_EVENTS else cut)
+    if rule == Rule.TASK_CONTEXT:
+        ruled = Segment.objects.live(facts.study).exclude(context="").values("session").distinct().count()
     if ruled:
         sentences: dict[str, str] = {
             Rule.BETWEEN_EVENTS: _("Utterances that start between two consecutive log events were joined."),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import pairwise
 
+from django.db.models import Count
 from django.utils.formats import date_format
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
@@ -19,6 +20,7 @@ from annotator.findings.slices import ATTRIBUTE
 from annotator.reliability import tables
 from annotator.reliability.figures import ALL
 from annotator.studies.languages import language_name
+from annotator.summaries.models import Summary
 from annotator.web.agreement_selection import MOST_VALUES
 from annotator.web.findings_document import Part, Table
 from annotator.web.findings_methods import cutting
@@ -64,6 +66,9 @@ def segmentation(facts: Facts) -> Iterator[Part]:
     if how.rule == Rule.TASK_CONTEXT:
         contexts = [f"{value} → {context}" for value, context in how.contexts.items()]
         rows.append([_("Task context"), "\n".join([how.context_column, *contexts])])
+    summaries = Summary.objects.live(study).for_coders().values_list("model").annotate(Count("id")).order_by("model")
+    for model, n in summaries:
+        rows.append([_("Checked summaries by %(model)s, shown to coders") % {"model": model}, count(n)])
     if facts.sessions:
         yield Table(_("Settings as they stand now"), [_("Setting"), _("Value")], rows)
 
