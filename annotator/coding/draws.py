@@ -115,7 +115,7 @@ class Design:
         )
         names, places = np.unique(languages, return_inverse=True)
         self._draws = [
-            (number, probability, np.isin(ids, frame), np.isin(ids, members), np.isin(names, spoken)[places])
+            (number or 0, probability, np.isin(ids, frame), np.isin(ids, members), np.isin(names, spoken)[places])
             for number, probability, frame, members, spoken in rows.iterator(1)
         ]
 

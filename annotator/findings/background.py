@@ -93,4 +93,4 @@ def tally_for(member: Member) -> tuple[tally.Tally | None, Job | None]:
         return tally.count(member), None
     job = jobs_of(member, count_job).last() or start_counting(member)
     stored = StoredTally.objects.filter(job=job).first() if job.state == Job.State.DONE else None
-    return stored and tally.Tally.from_bytes(bytes(stored.arrays)), job
+    return tally.Tally.from_bytes(bytes(stored.arrays)) if stored else None, job

@@ -97,7 +97,7 @@ class Facts:
         return [round for round in self.rounds if not round.is_open and by_language(round)[ALL]["n"]]
 
     @cached_property
-    def draws(self) -> list[tuple[int, int | None, float]]:
+    def draws(self) -> list[tuple[int | None, int | None, float]]:
         """Round number, seed and probability. A seed would tell a blind member which of their segments were drawn."""
         draws = Draw.objects.filter(round__in=self.visible_rounds).order_by("round__number")
         return list(draws.values_list("round__number", "seed", "probability"))

@@ -91,6 +91,7 @@ def _segments(facts: Facts) -> Sentences:
 
 def _coding(facts: Facts) -> Sentences:
     counted = [round for round in facts.visible_rounds if round.purpose != Purpose.PRACTICE]
+    counted = [round for round in counted if any(share.coded for share in facts.shares[round.pk])]
     coders = {share.coder for round in counted for share in facts.shares[round.pk] if share.coded}
     if not (coders and facts.coded):
         return
@@ -120,8 +121,8 @@ def _reliability(facts: Facts) -> Sentences:
     if round.purpose == Purpose.RELIABILITY and tables.sampling(round) == "random":
         yield (
             _(
-                "Reliability was measured on %(n)s randomly drawn segments, coded blind to each other's answers and "
-                "compared before any disagreement was resolved."
+                "Reliability was measured on %(n)s randomly drawn segments, which the coders coded without seeing "
+                "each other's answers."
             )
             % values
         )

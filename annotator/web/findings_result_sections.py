@@ -160,6 +160,8 @@ def code_transitions(facts: Facts) -> Iterator[Part]:
         "From %(used)s pairs of neighbouring segments within a session; %(left)s pairs with an unlabelled side are "
         "left out. The 95%% intervals allow for the differences between groups."
     ) % {"used": count(found.used), "left": count(found.left_out)}
+    if not rates.is_complete(facts.rates):
+        note += " " + _("The table describes only the stretches that happen to be coded.")
     title = _("How often the next segment has the column's code, after a segment with the row's")
     for start in range(0, len(codes) if found.used else 0, MOST_COLUMNS):
         some = slice(start, start + MOST_COLUMNS)
