@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from annotator.codebooks.book import Book
 from annotator.codebooks.comparing import changes
 from annotator.coding.models import Round
-from annotator.corpus.models import Alignment, Anchor, Correction, Rule
+from annotator.corpus.models import Anchor, Correction, Rule
 from annotator.findings.facts import Facts
 from annotator.findings.slices import ATTRIBUTE
 from annotator.reliability import tables
@@ -50,7 +50,8 @@ def data(facts: Facts) -> Iterator[Part]:
 def segmentation(facts: Facts) -> Iterator[Part]:
     study, how, none = facts.study, facts.segmenting, _("none")
     yield " ".join(cutting(facts))
-    rows = [[str(Alignment(state).label), count(n)] for state, n in facts.alignments.most_common()]
+    states = Counter(session.get_alignment_display() for session in facts.sessions)
+    rows = [[state, count(n)] for state, n in states.most_common()]
     yield Table(_("Alignment of speech and log"), [_("State"), _("Sessions")], rows)
     rows = [
         [_("Corrections to the transcripts"), count(Correction.objects.filter(member__study=study).count())],
