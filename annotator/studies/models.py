@@ -20,7 +20,15 @@ class User(AbstractUser):
 
 
 class Study(models.Model):
+    class Kind(models.TextChoices):
+        SESSIONS = "sessions", _("Think-aloud or dialogue: code transcripts, with or without logs")
+        SCREENING = (
+            "screening",
+            _("Screening: participants respond to each sentence of a text, and some have an outcome"),
+        )
+
     name = models.CharField(_("Name"), max_length=120, unique=True)
+    kind = models.CharField(max_length=12, choices=Kind.choices, default=Kind.SESSIONS)
     kappa_target = models.FloatField(_("Target for kappa"), default=0.7)
     hide_outcomes = models.BooleanField(_("Hide whether actions were correct"), default=False)
     # Session attributes and extra columns that coders and detectors may see.
@@ -31,6 +39,10 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_screening(self) -> bool:
+        return self.kind == self.Kind.SCREENING
 
 
 class Role(models.TextChoices):
@@ -100,6 +112,7 @@ class Act(models.TextChoices):
     OPEN = "open", _("Opened a round")
     CLOSE = "close", _("Closed a round")
     RULING = "ruling", _("Ruled on a segment")
+    OUTCOME = "outcome", _("Changed a participant's outcome")
     EXPORT = "export", _("Exported data")
     REDACTION = "redaction", _("Redacted a name")
     ERASURE = "erasure", _("Erased data")

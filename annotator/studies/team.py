@@ -12,13 +12,13 @@ from annotator.studies.access import CODERS
 from annotator.studies.models import Act, Member, Role, Study, User
 
 
-def create_study(name: str, lead: User | None, is_demo: bool = False) -> Study:
+def create_study(name: str, lead: User | None, is_demo: bool = False, kind: str = Study.Kind.SESSIONS) -> Study:
     name = name.strip()
     if not 0 < len(name) <= 120:
         raise Refusal(_("A study needs a name of at most 120 characters."))
     try:
         with transaction.atomic():
-            study = Study.objects.create(name=name, is_demo=is_demo)
+            study = Study.objects.create(name=name, is_demo=is_demo, kind=kind)
             if lead:
                 add_lead(study, lead)
     except IntegrityError:

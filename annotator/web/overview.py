@@ -7,6 +7,7 @@ from django.urls import path, reverse
 from annotator.corpus.models import Session
 from annotator.detectors.runs import latest_run
 from annotator.jobs.models import Job
+from annotator.screening.models import Participant
 from annotator.studies.access import EVERYONE
 from annotator.studies.models import Member
 from annotator.web.access import Request, for_members
@@ -25,6 +26,7 @@ def overview(request: Request, member: Member) -> HttpResponse:
         "step": step,
         "address": f"{address}?{step.query}" if step.query else address,
         "sessions": Session.objects.live(member.study),
+        "participants": Participant.objects.live(member.study),
         "run": latest_run(member),
         "rows": round_rows(member, 3),
         "jobs": member.study.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).exclude(title=""),

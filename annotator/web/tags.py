@@ -49,6 +49,7 @@ def clock(seconds: float | None) -> str:
 def tabs(member: Member) -> list[tuple[str, str]]:
     pages = [
         ("overview", _("Overview"), EVERYONE),
+        ("screening", _("Screening"), READERS),
         ("data", _("Data"), LEADS),
         ("codebook", _("Codebook"), EVERYONE),
         ("rounds", _("Rounds"), EVERYONE),
@@ -59,7 +60,8 @@ def tabs(member: Member) -> list[tuple[str, str]]:
         ("findings", _("Findings"), READERS),
         ("export", _("Export"), LEADS),
     ]
-    return [(name, title) for name, title, roles in pages if member.role in roles]
+    unsuited = "analyses" if member.study.is_screening else "screening"  # the analyses relate codes to a log
+    return [(name, title) for name, title, roles in pages if member.role in roles and name != unsuited]
 
 
 @register.inclusion_tag("jobs/status.html")

@@ -16,6 +16,8 @@ from annotator.detectors.runs import latest_run
 from annotator.reliability.figures import ALL, book_of, by_language, headline_round
 from annotator.reliability.summary import verdict_sentence
 from annotator.reliability.verdicts import Verdict
+from annotator.screening import results, tables
+from annotator.screening.models import Participant
 from annotator.studies.models import Member
 from annotator.studies.team import coders_of
 
@@ -72,7 +74,27 @@ def next_step(standing: Standing) -> Step:
         return Step(title, _("You can stop at any time and go on later."), _("Start coding"), "desk", waiting[0].number)
     if not member.is_lead:
         return Step(_("Nothing is waiting for you"), _("New work shows here when a lead opens a round."))
-    return _setting_up(standing) or _agreeing(standing) or _coding(standing)
+    return _screening(standing) or _setting_up(standing) or _agreeing(standing) or _coding(standing)
+
+
+def _screening(standing: Standing) -> Step | None:
+    """Coding is optional in such a study, so its steps follow only once there are codes."""
+    member = standing.member
+    if not member.study.is_screening:
+        return None
+    if not Participant.objects.live(member.study).exists():
+        why = _("One table holds what each participant said to each sentence, and the outcomes that you know.")
+        return Step(_("Import the responses"), why, _("Import a table"), "screening-import")
+    found, action = results.newest_result(member), _("Open the screening")
+    if (job := results.latest_job(member.study)) and job.pending:
+        return Step(_("Analysing the responses"), _("This takes a minute or two."), action, "screening")
+    if found is None or found.stale:
+        why = _("It compares the groups, tests the classifiers and scores participants who have no outcome yet.")
+        return Step(_("Run the analysis"), why, action, "screening")
+    if standing.labels.book.codes:
+        return None
+    why = tables.why_untested(found.figures) or _("To have the responses coded as well, start with the codebook.")
+    return Step(tables.verdict(found.figures), why, action, "screening")
 
 
 def _setting_up(standing: Standing) -> Step | None:
