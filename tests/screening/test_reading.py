@@ -31,7 +31,8 @@ def read(text, **options):
         "007,poor,Bees do dance.,They move,Others will follow.,None\nB,,Bees do dance.,,Others will follow.,=2*x",
         "participant,outcome,Response 1,Response 2\nStimulus,,Bees do dance.,Others will follow.\n"
         "007,poor,They move,None\nB,,,=2*x",
-        "participant,1,2,age,outcome\nstimulus,Bees do dance.,Others will follow.,,\n007,They move,None,9,poor\nB,,=2*x,8,",
+        "participant,1,2,age,outcome\nstimulus,Bees do dance.,Others will follow.,,\n"
+        "007,They move,None,9,poor\nB,,=2*x,8,",
         "participant,age,Bees do dance.,Others will follow.,outcome\n007,9,They move,None,poor\nB,8,,=2*x,",
         "item,stimulus,007,B\n1,Bees do dance.,They move,\n2,Others will follow.,None,=2*x\noutcome,,poor,",
     ],
