@@ -1,6 +1,7 @@
 """A screening study's table: what each participant said to each item, and their outcome where it is known."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
@@ -25,6 +26,7 @@ SYNONYMS = {
 }
 ROLES = tuple(SYNONYMS)
 _NAMES = {role: names.split() for role, names in SYNONYMS.items()}
+_SENTENCE_END = re.compile(r"[.?!。？！][\"'”“’»«」)]?$")
 _PAIRED = {
     role: re.compile(rf"(?:{words})(?:[\W_]+|(?=\d))(.+)|(.+?)(?:[\W_]+|(?<=\d))(?:{words})", re.IGNORECASE)
     for role, words in (("response", "response|answer|antwort"), ("stimulus", "stimulus|sentence|prompt|reiz|satz"))
@@ -70,23 +72,30 @@ def read(
     """`chosen` names a role's header, or none with a blank. `stored` holds the stimuli of items that exist already."""
     roles, stored = assign_roles(table.header, chosen or {}), stored or {}
     used = set(roles.values())
-    if "participant" not in roles and "stimulus" in roles and "response" not in roles and "outcome" not in roles:
+    if "stimulus" in roles and roles.keys() <= {"item", "stimulus"} and _is_distinct(table, roles["stimulus"]):
         layout, cells, used = "by-item", _by_item(table, roles), set(range(len(table.header)))
     elif "participant" not in roles:
         raise _lacking("participant", table)
     elif "response" in roles:
         if "item" not in roles and "stimulus" not in roles:
             raise _lacking("item", table)
+        if "participant" not in (chosen or {}) and _numbers_rows(table, roles):
+            raise _lacking("participant", table)
         layout, cells = "long", _long(table, roles)
     elif "item" in roles or "stimulus" in roles:
         raise _lacking("response", table)
     elif items := _item_columns(table, roles, stored):
         layout, cells = "wide", _wide(table, roles, items)
         used |= {at for item in items for at in (item.response, item.stimulus) if at is not None}
-    elif "outcome" in roles:
+    elif "outcome" in roles and stored:
         layout, cells = "outcomes", _long(table, roles)
     else:
-        raise _lacking("response", table)
+        raise FormatError(
+            gettext_noop(
+                "No responses were found. A long table needs the columns item, stimulus and response. A wide one needs "
+                "its stimuli as headers, in a row whose participant is “stimulus”, or in columns such as stimulus_1."
+            )
+        )
     collected = _Collector(missing, stored)
     for cell in cells:
         collected.add(cell)
@@ -123,6 +132,22 @@ def check_limits(responses: Responses) -> None:
         raise FormatError(message, participants=MAX_PARTICIPANTS, items=MAX_ITEMS, responses=MAX_RESPONSES)
 
 
+def placeholders(responses: Responses) -> list[str]:
+    """Short responses that recur under three items or more, as a transcriber's "no answer" would."""
+    pairs = {(text, item) for said in responses.said.values() for item, text in said.items() if len(text) < 30}
+    return sorted(text for text, items in Counter(text for text, _ in pairs).items() if items > 2)[:10]
+
+
+def _is_distinct(table: Table, at: int) -> bool:
+    return len(set(table.column(at))) == len(table.rows)
+
+
+def _numbers_rows(table: Table, roles: dict[str, int]) -> bool:
+    """Whether the column "id" counts responses. Taken for participants, it would put one person into several folds."""
+    at, items = roles["participant"], table.column(roles.get("item", roles.get("stimulus")))
+    return columns.key(table.header[at]) == "id" and _is_distinct(table, at) and len(set(items)) > 1
+
+
 def _lacking(role: str, table: Table) -> FormatError:
     message = gettext_noop("No column is recognised as “%(role)s”. Say which one it is. The columns are: %(header)s.")
     return FormatError(message, asks="columns", role=role, header=", ".join(table.header)[:300])
@@ -154,14 +179,16 @@ def _item_columns(table: Table, roles: dict[str, int], stored: Mapping[str, str]
     free = {at: name for at, name in enumerate(table.header) if at not in roles.values()}
     stimuli = {columns.key(item): at for at, name in free.items() if (item := _paired("stimulus", name))}
     texts = next((row for row in table.rows if row[roles["participant"]].casefold() in ("stimulus", "stimuli")), None)
-    named, sentences = [], []
+    named, sentences, phrases = [], [], []
     for at, header in free.items():
         name, text = _paired("response", header) or header, texts[at] if texts else ""
         if name != header or text or name in stored or columns.key(name) in stimuli:
             named.append(_ItemColumn(name, at, stimuli.get(columns.key(name)), text))
-        elif len(header.split()) > 2 or header.endswith((".", "?", "!", "。", "？", "！")):
+        elif _SENTENCE_END.search(header):
             sentences.append(_ItemColumn("", at, None, header))
-    return named or sentences
+        elif len(header.split()) > 2:
+            phrases.append(_ItemColumn("", at, None, header))
+    return named or sentences or phrases
 
 
 def _wide(table: Table, roles: dict[str, int], items: list[_ItemColumn]) -> Iterator[_Cell]:

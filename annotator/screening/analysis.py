@@ -58,7 +58,7 @@ def analyse(responses: Responses, target: str, encoder: str, progress: Progress 
     known = outcomes != ""
     truth, labelled = outcomes[known] == target, {name: values[known] for name, values in similarities.items()}
     missing = int(np.isnan(similarities["tfidf"]).sum())
-    figures = method | {
+    figures: Figures = method | {
         "items": list(responses.stimuli),
         "participants": len(names),
         "without_responses": len(responses.said) - len(names),

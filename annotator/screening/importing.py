@@ -175,15 +175,13 @@ def _publish(draft: Draft, batch: Batch, made: Plan, places: dict[str, int], tar
 
 
 def _add_responses(batch: Batch, sessions: list[Session], made: Plan, places: dict[str, int]) -> None:
-    said, done, marks = [], [], ((0, _("Item shown")), (1, _("Item answered")))
+    said, done, shown, answered = [], [], _("Stimulus"), _("End of response")
     for session in sessions:
         for item, text in made.said[session.name].items():
-            place, name = places[item], f"{session.name}-{item}"
+            place, name, stimulus = places[item], f"{session.name}-{item}", made.stimuli[item]
             said.append((session.pk, place, name, place, text, {data.ITEM: item}))
-            done += [
-                (session.pk, 2 * place + half, f"{name}-{half + 1}", place + half / 2, act, item, made.stimuli[item])
-                for half, act in marks
-            ]
+            done.append((session.pk, 2 * place, f"{name}-start", place, shown, stimulus, item, stimulus))
+            done.append((session.pk, 2 * place + 1, f"{name}-end", place + 0.5, answered, "", item, stimulus))
     bulk.insert(Utterance, ("session_id", "position", "source_id", "start", "text", "extra"), said)
-    names = ("session_id", "position", "source_id", "time", "action", "context", "problem")
+    names = ("session_id", "position", "source_id", "time", "action", "input", "context", "problem")
     bulk.insert(Event, names, done, batch_id=batch.pk)

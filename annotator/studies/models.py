@@ -24,7 +24,7 @@ class Study(models.Model):
         SESSIONS = "sessions", _("Think-aloud or dialogue: code transcripts, with or without logs")
         SCREENING = (
             "screening",
-            _("Screening: participants respond to each sentence of a text, and some have an outcome"),
+            _("Screening: compare responses to a text's sentences with known outcomes"),
         )
 
     name = models.CharField(_("Name"), max_length=120, unique=True)

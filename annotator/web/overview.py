@@ -19,7 +19,7 @@ from annotator.workflows.next_step import Standing, next_step
 def overview(request: Request, member: Member) -> HttpResponse:
     standing = Standing(member)
     step = next_step(standing)
-    address = step.page and reverse(step.page, args=filter(None, [member.study_id, step.round]))
+    address = step.page and reverse(step.page, args=list(filter(None, [member.study_id, step.round])))
     context = {
         "member": member,
         "standing": standing,

@@ -4,12 +4,13 @@ from itertools import islice
 from typing import Any
 
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from annotator.coding.blindness import blind_since
 from annotator.corpus.models import Session
 from annotator.errors import Refusal
 from annotator.formats import responses
@@ -46,10 +47,15 @@ class FileForm(forms.Form):
 
 class ChoicesForm(forms.Form):
     missing = CommaList(label=_("Cells that mean “missing”"), required=False, max_length=200)
-    language = forms.CharField(label=_("Language of the responses"), required=False, max_length=40)
+    language = forms.CharField(
+        label=_("Language of the responses"),
+        required=False,
+        max_length=40,
+        help_text=_("Optional, for dealing them to coders."),
+    )
     target = forms.CharField(required=False)
 
-    def __init__(self, draft: Draft, *args: Any) -> None:
+    def __init__(self, draft: Draft, sent: QueryDict | None) -> None:
         choices, spoken = draft.choices, Session.objects.live(draft.study).languages()
         code = choices.get("language", spoken[0] if len(spoken) == 1 else "")
         initial = {role: name or NO_COLUMN for role, name in choices.get("columns", {}).items()}
@@ -57,7 +63,7 @@ class ChoicesForm(forms.Form):
             "missing": choices.get("missing", list(responses.MISSING)),
             "language": code and language_name(code),
         }
-        super().__init__(*args, initial=initial)
+        super().__init__(sent, initial=initial)
         headers = [(name, name[:60]) for name in draft.table["header"]]
         for role, label in ROLES.items():
             offered = [("", _("By its name")), (NO_COLUMN, _("No column")), *headers]
@@ -97,7 +103,7 @@ def import_page(request: Request, member: Member) -> HttpResponse:
 def _preview(request: Request, member: Member, draft: Draft) -> HttpResponse:
     # A form that was drawn for an earlier table says nothing about this one.
     form = ChoicesForm(draft, request.POST if request.POST.get("draft") == str(draft.pk) else None)
-    before, context = draft.choices, {"member": member, "draft": draft, "form": form}
+    before, context = draft.choices, {"member": member, "draft": draft, "form": form, "blind": blind_since(member)}
     if form.is_valid():
         draft.choices = form.choices()
         Draft.objects.filter(pk=draft.pk).update(choices=draft.choices)
@@ -126,6 +132,7 @@ def _understood(draft: Draft, plan: Plan) -> dict[str, Any]:
         "rows": list(islice(rows, SHOWN)),
         "items": given.stimuli.items(),
         "missing": sum(len(given.stimuli) - len(said) for said in given.said.values() if said),
+        "placeholders": responses.placeholders(given),
         "unscored": sum(name not in given.outcomes for name in plan.new),
         "outcomes": sorted(plan.counts.items()),
         "target": target if target in plan.counts else data.target_of(draft.study, plan.counts),
@@ -140,8 +147,8 @@ def discard(request: Request, member: Member) -> HttpResponse:
 
 
 @for_members(LEADS)
-def template(request: Request, member: Member) -> Any:
-    return downloads.table("responses", "xlsx", responses.ROLES, [])
+def template(request: Request, member: Member) -> HttpResponseBase:
+    return downloads.table("responses", "csv", responses.ROLES, [])
 
 
 urlpatterns = [

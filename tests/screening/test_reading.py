@@ -33,7 +33,7 @@ def read(text, **options):
         "007,poor,They move,None\nB,,,=2*x",
         "participant,1,2,age,outcome\nstimulus,Bees do dance.,Others will follow.,,\n"
         "007,They move,None,9,poor\nB,,=2*x,8,",
-        "participant,age,Bees do dance.,Others will follow.,outcome\n007,9,They move,None,poor\nB,8,,=2*x,",
+        "participant,age in years,Bees do dance.,Others will follow.,outcome\n007,9,They move,None,poor\nB,8,,=2*x,",
         "item,stimulus,007,B\n1,Bees do dance.,They move,\n2,Others will follow.,None,=2*x\noutcome,,poor,",
     ],
 )
@@ -48,6 +48,11 @@ def test_a_later_table_may_leave_out_the_stimuli_or_give_them_in_another_order()
     assert read("participant,2,1\nC,b,a", stored=stored).responses.said == {"C": {"1": "a", "2": "b"}}
     later = read("participant,Others will follow.,This is new.\nC,b,c", stored=stored).responses
     assert later.said == {"C": {"2": "b", "3": "c"}}
+
+
+def test_a_response_that_recurs_under_many_items_is_pointed_out():
+    found = read(LONG + "A,1,s,silent,p\nA,2,t,silent,p\nB,3,u,silent,p\nB,1,s,yes,p\nC,1,s,yes,p\nD,1,s,yes,p")
+    assert responses.placeholders(found.responses) == ["silent"]
 
 
 def test_columns_and_the_words_for_missing_can_be_chosen():
@@ -69,6 +74,8 @@ def test_columns_and_the_words_for_missing_can_be_chosen():
         (LONG + f"A,1,s,{'x' * 20_001},p", 2, "20000 characters"),
         (LONG + "".join(f"P{n},1,s,x,p\n" for n in range(1001)), None, "at most 1000 participants"),
         (LONG + "".join(f"P{n},1,s,x,{n}\n" for n in range(21)), None, "must name groups"),
+        ("id,kid,item,stimulus,response\n1,A,1,s,x\n2,A,2,t,y", None, "recognised as “participant”"),
+        ("participant,outcome,a,b\nA,p,x,y", None, "No responses were found"),
         (LONG, None, "no response and no outcome"),
         ("participant,item,stimulus,words,outcome\nA,1,s,x,p", None, "recognised as “response”"),
         ("participant,item,stimulus,response,response\nA,1,s,x,y", None, "Two columns"),
@@ -77,7 +84,7 @@ def test_columns_and_the_words_for_missing_can_be_chosen():
 )
 def test_an_unclear_table_is_refused_with_its_cause(text, row, words):
     with pytest.raises(FormatError, match=words) as raised:
-        read(text, stored={"9": "old"})
+        read(text, stored={"9": "old"} if "A,9" in text else {})
     assert raised.value.problem.row == row
 
 

@@ -63,6 +63,10 @@ class Command(base.Command):
         check_size(file.stat().st_size)
         markers = [marker.strip() for marker in missing.split(",") if marker.strip()]
         understood = responses.read(read_table(file.read_bytes(), responses.is_known), chosen, markers)
+        if understood.layout == "wide" and understood.unused:
+            self.stderr.write(f"Columns not read as items: {', '.join(understood.unused)}")
+        if recurring := responses.placeholders(understood.responses):
+            self.stderr.write(f"Counted as responses, unless --missing lists them: {', '.join(recurring)}")
         if understood.marked:
             self.stderr.write(f"Cells read as missing because they hold {', '.join(markers)}: {understood.marked}")
         return understood.responses

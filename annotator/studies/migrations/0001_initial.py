@@ -38,7 +38,7 @@ class Migration(migrations.Migration):
                             ("sessions", "Think-aloud or dialogue: code transcripts, with or without logs"),
                             (
                                 "screening",
-                                "Screening: participants respond to each sentence of a text, and some have an outcome",
+                                "Screening: compare responses to a text's sentences with known outcomes",
                             ),
                         ],
                         default="sessions",
