@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtr
 from sklearn.metrics import average_precision_score
 
 from modeling.agreement import cohen_kappa, posterior_interval
@@ -13,6 +14,7 @@ from modeling.training import Learner, Outcome, Progress, hold_out
 Z = 1.959964
 CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 LEAST_CURVE_LABELS = 15
+Side = list[tuple[np.ndarray, np.ndarray]]  # per fold: placement values and their weights
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,12 @@ class Estimate:
     value: float | None = None
     low: float | None = None
     high: float | None = None
+
+
+@dataclass(frozen=True)
+class Difference(Estimate):
+    z: float | None = None
+    p: float | None = None  # two-sided
 
 
 @dataclass(frozen=True)
@@ -50,16 +58,20 @@ def _assess_code(
     truth: np.ndarray, weights: np.ndarray, scores: np.ndarray, predicted: np.ndarray, folds: np.ndarray
 ) -> Assessment:
     n, cases = len(truth), int(truth.sum())
-    if not 0 < cases < n:
-        return Assessment(n, cases, "no_labels" if not n else "no_cases" if not cases else "only_cases")
-    if np.isnan(scores).any():
-        return Assessment(n, cases, "untrained")
+    if reason := why_no_auc(truth, scores, folds):
+        return Assessment(n, cases, reason)
     auc, per_fold = fold_auc(truth, scores, folds, weights)
-    if not per_fold:
-        return Assessment(n, cases, "one_class_per_fold")
     spread = float(np.std(per_fold, ddof=1)) if len(per_fold) > 1 else None
     precision = average_precision(truth, scores, weights)
     return Assessment(n, cases, None, len(per_fold), spread, auc, precision, kappa(truth, predicted, weights))
+
+
+def why_no_auc(truth: np.ndarray, scores: np.ndarray, folds: np.ndarray) -> str | None:
+    if truth.all() or not truth.any():
+        return "no_labels" if not len(truth) else "only_cases" if truth.all() else "no_cases"
+    if np.isnan(scores).any():
+        return "untrained"
+    return None if np.isin(folds[truth], folds[~truth]).any() else "one_class_per_fold"
 
 
 def fold_auc(
@@ -70,12 +82,7 @@ def fold_auc(
     The interval is DeLong's (DeLong, DeLong and Clarke-Pearson 1988), with the placement values of all folds pooled
     for their variance, since a fold may hold a single case. It has no width at an AUC of 1, and is then withheld.
     """
-    sides: tuple[list[tuple[np.ndarray, np.ndarray]], ...] = ([], [])
-    for fold in np.unique(folds):
-        present, absent = (folds == fold) & truth, (folds == fold) & ~truth
-        if present.any() and absent.any():
-            sides[0].append((_share_below(scores[present], scores[absent], weights[absent]), weights[present]))
-            sides[1].append((1 - _share_below(scores[absent], scores[present], weights[present]), weights[absent]))
+    sides = _placements(truth, scores, folds, weights)
     per_fold = [float(np.average(values, weights=counts)) for values, counts in sides[0]]
     if not per_fold:
         return Estimate(), []
@@ -83,6 +90,44 @@ def fold_auc(
     if not error > 1e-9:
         return Estimate(auc), per_fold
     return Estimate(auc, float(max(0, auc - Z * error)), float(min(1, auc + Z * error))), per_fold
+
+
+def paired_auc(
+    truth: np.ndarray, first: np.ndarray, second: np.ndarray, folds: np.ndarray, weights: np.ndarray
+) -> Difference:
+    """DeLong's test of the first scores' AUC minus the second's, on the same rows and folds."""
+    sides = [
+        [(one - other, counts) for (one, counts), (other, _) in zip(ones, others, strict=True)]
+        for ones, others in zip(*(_placements(truth, s, folds, weights) for s in (first, second)), strict=True)
+    ]
+    if not sides[0]:
+        return Difference()
+    value = float(np.mean([np.average(values, weights=counts) for values, counts in sides[0]]))
+    error = float(np.sqrt(sum(_variance_of_mean(side) for side in sides)))
+    if error > 1e-9:
+        z = value / error
+        return Difference(value, value - Z * error, value + Z * error, z, float(2 * ndtr(-abs(z))))
+    same_order = error <= 1e-9 and abs(value) <= 1e-9  # the error is NaN with a single case
+    return Difference(0.0, 0.0, 0.0, 0.0, 1.0) if same_order else Difference(value)
+
+
+def holm(values: Sequence[float | None]) -> list[float | None]:
+    """P-values adjusted for having been tested together: the smallest of m times m, the next times m - 1, and so on."""
+    ranked = sorted((p, index) for index, p in enumerate(values) if p is not None)
+    raised = accumulate((min(1.0, p * (len(ranked) - rank)) for rank, (p, _) in enumerate(ranked)), max)
+    adjusted = dict(zip((index for _, index in ranked), raised, strict=True))
+    return [adjusted.get(index) for index in range(len(values))]
+
+
+def _placements(truth: np.ndarray, scores: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> tuple[Side, Side]:
+    """For the cases and for the others: per fold, the share of the opposite class that each is ranked right against."""
+    sides: tuple[Side, Side] = ([], [])
+    for fold in np.unique(folds):
+        present, absent = (folds == fold) & truth, (folds == fold) & ~truth
+        if present.any() and absent.any():
+            sides[0].append((_share_below(scores[present], scores[absent], weights[absent]), weights[present]))
+            sides[1].append((1 - _share_below(scores[absent], scores[present], weights[present]), weights[absent]))
+    return sides
 
 
 def _share_below(values: np.ndarray, others: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -93,7 +138,7 @@ def _share_below(values: np.ndarray, others: np.ndarray, weights: np.ndarray) ->
     return (shares[below] + shares[up_to]) / (2 * shares[-1])
 
 
-def _variance_of_mean(folds: Sequence[tuple[np.ndarray, np.ndarray]]) -> float:
+def _variance_of_mean(folds: Side) -> float:
     values, weights = (np.concatenate(parts) for parts in zip(*folds, strict=True))
     if len(values) < 2:
         return np.nan
@@ -112,6 +157,15 @@ def average_precision(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray
         return Estimate(1.0)
     reach = Z / np.sqrt(_effective(weights[truth]) * value * (1 - value))
     return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))
+
+
+def rate(shares: np.ndarray, weights: np.ndarray) -> Estimate:
+    """The weighted mean of values from 0 to 1, with Wilson's interval on the effective sample size."""
+    if not len(shares):
+        return Estimate()
+    value, size = float(np.average(shares, weights=weights)), _effective(weights)
+    centre, reach = value + Z**2 / (2 * size), Z * np.sqrt(value * (1 - value) / size + (Z / (2 * size)) ** 2)
+    return Estimate(value, *(float(np.clip(end / (1 + Z**2 / size), 0, 1)) for end in (centre - reach, centre + reach)))
 
 
 def kappa(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> Estimate:

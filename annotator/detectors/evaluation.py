@@ -12,15 +12,15 @@ from annotator.coding.draws import random_sample
 from annotator.coding.labels import counted_answers
 from annotator.coding.models import Purpose
 from annotator.corpus.models import Session
+from annotator.detectors.learners import Learners, Method
 from annotator.detectors.material import Material
-from annotator.detectors.vectors import Embedder, encoder_name
 from annotator.errors import Refusal
 from annotator.jobs.progress import Progress, part
 from annotator.studies.languages import language_code
 from annotator.studies.models import Study
 from modeling.evaluation import Assessment, assess
-from modeling.recipes import RECIPES
-from modeling.training import Learner, Outcome, coded_rows, default_learner, grouped_splits, hold_out, trainable
+from modeling.folds import apart
+from modeling.training import Outcome, coded_rows, trainable
 
 SEED = 0
 ENOUGH_RANDOM = 100  # labels in the random sample, from which on imported ones of unknown sampling are not needed
@@ -76,41 +76,24 @@ def several_groups(material: Material, rows: np.ndarray) -> bool:
 
 
 def evaluate(
-    study: Study, progress: Progress, train: Conditions = (), test: Conditions = (), recipe: str | None = None
+    study: Study, progress: Progress, train: Conditions = (), test: Conditions = (), method: Method | None = None
 ) -> dict[str, Figures]:
     """Figures by code name: cross-validated, or from training on one slice of the sessions and testing on another."""
-    material = Material(study)
+    material, method = Material(study), method or Method()
     coded = coded_rows(material.labels)
     if not len(coded):
         raise Refusal(_("This study has no labels yet."))
     learning, tested = _slice(material, train), _slice(material, test)
-    splits = _splits(material, coded[learning[coded]], coded[tested[coded]])
-    learner = _learner(material, recipe, part(progress, 0, 0.5))
-    step = _("Training and testing")
-    outcome = hold_out(learner, material.labels, splits, lambda done, total: progress((1 + done / total) / 2, step))
-    outcome.scores[:, ~trainable(material.labels[learning])] = np.nan
+    splits = apart(coded[learning[coded]], coded[tested[coded]], material.groups, method.folds, SEED)
+    if not splits:
+        raise Refusal(_("Training and test need labels from different groups, and there are too few groups for that."))
+    learners = Learners(material, coded[(learning | tested)[coded]], SEED)
+    learners.prepare(method, part(progress, 0, 0.3))
+    if learners.lacks_log(method, coded[learning[coded]]) or learners.lacks_log(method, coded[tested[coded]]):
+        raise Refusal(_("These inputs need a log that is on one clock with the speech."))
+    outcome = learners.hold_out(method, [splits], part(progress, 0.3, 1))[0]
     figures = Sample(material).figures(outcome, tested if test else None)
     return {code.name: found for code, found in zip(material.book.codes, figures, strict=True)}
-
-
-def _splits(material: Material, train: np.ndarray, test: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Where the slices share groups, each fold of the test slice is kept out of its own training."""
-    groups = material.groups
-    shared = np.isin(groups[test], groups[train]).any() and several_groups(material, test)
-    tests = [held for _, held in grouped_splits(test, groups, SEED)] if shared else [test]
-    splits = [(train[~np.isin(groups[train], groups[held])], held) for held in tests]
-    if not all(len(rows) for rows, _held in splits):
-        raise Refusal(_("Training and test need labels from different groups, and there are too few groups for that."))
-    return splits
-
-
-def _learner(material: Material, recipe: str | None, progress: Progress) -> Learner:
-    embedder = Embedder.named(encoder_name(material.study), progress)
-    if recipe:
-        vectors = embedder.sentences([item.text for item in material.corpus.items], progress)
-        return RECIPES[recipe](vectors, material.labels, SEED)
-    features = material.features(embedder, progress)[0]
-    return default_learner(features, material.labels, material.groups, material.scales, SEED)
 
 
 def _slice(material: Material, conditions: Conditions) -> np.ndarray:

@@ -8,10 +8,11 @@ from django.core.management import CommandParser
 
 from annotator.detectors.advice import REASONS
 from annotator.detectors.evaluation import Conditions, Figures, evaluate
+from annotator.detectors.learners import COLLABORATION, DEFAULT, RECIPES, Method
 from annotator.errors import Refusal
 from annotator.management import base
 from annotator.studies.team import study_named
-from modeling.recipes import RECIPES
+from modeling.inputs import INPUTS
 
 
 class Command(base.Command):
@@ -22,7 +23,11 @@ class Command(base.Command):
         for side in ("train", "test"):
             text = f"{side} on the sessions with this language, group, session or attribute; can be repeated"
             parser.add_argument(f"--{side}", action="append", type=_condition, metavar="KEY=VALUE", help=text)
-        parser.add_argument("--recipe", choices=sorted(RECIPES), help="a published model in place of the default")
+        parser.add_argument(
+            "--recipe", choices=RECIPES, help="a published model, or a baseline, in place of the default"
+        )
+        parser.add_argument("--inputs", choices=INPUTS, help="what the collaboration recipe reads; by default, text")
+        parser.add_argument("--encoder", default="", metavar="NAME", help="for this run only")
         parser.add_argument("--json", action="store_true")
 
     def handle(
@@ -30,8 +35,11 @@ class Command(base.Command):
     ) -> None:
         if bool(train) != bool(test):
             raise Refusal("Give --train and --test together.")
+        if options["inputs"] and recipe != COLLABORATION:
+            raise Refusal("--inputs goes with --recipe collaboration.")
+        method = Method(recipe or DEFAULT, options["inputs"] or "text", options["encoder"])
         with self.progress() as progress:
-            results = evaluate(study_named(study), progress, train or (), test or (), recipe)
+            results = evaluate(study_named(study), progress, train or (), test or (), method)
         for code, figures in results.items():
             self.stdout.write(json.dumps(_record(code, figures)) if options["json"] else _sentence(code, figures))
 

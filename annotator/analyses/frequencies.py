@@ -1,0 +1,73 @@
+"""How often each code occurs and how long segments are, slice by slice."""
+
+from dataclasses import asdict
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from annotator.analyses.scope import Scope
+from annotator.coding.labels import Labels
+from annotator.detectors.evaluation import SEED
+from annotator.jobs.progress import Progress
+from modeling.evaluation import rate
+from modeling.resampling import GroupBootstrap
+
+
+def compute(scope: Scope, progress: Progress) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """A row for all sessions, for each key alone and for their combinations."""
+    material, keys = scope.material, scope.options.by
+    words = np.array([word_count(item.text) for item in material.corpus.items])
+    shares = _shares(scope)
+    chosen = [subset for size in range(len(keys) + 1) for subset in combinations(keys, size)]
+    slices = [(name, rows) for subset in chosen for name, rows in scope.slices(subset, scope.rows) if len(rows)]
+    found = []
+    for number, (name, rows) in enumerate(slices):
+        progress(number / len(slices), _("Counting"))
+        sizes = {"sessions": scope.sessions[rows], "groups": material.groups[rows], "segments": rows}
+        counts = {key: len(np.unique(values)) for key, values in sizes.items()}
+        found.append({"slice": name, **counts, "words": _spread(words[rows]), "codes": _rates(scope, shares, rows)})
+    arrays = scope.arrays(scope.rows) | {"words": words[scope.rows], "shares": shares[scope.rows]}
+    return scope.about() | {"rows": found}, arrays
+
+
+def word_count(text: str) -> int:
+    """What stands between spaces and holds a letter or digit, so not the stroke that joins utterances."""
+    return sum(any(map(str.isalnum, token)) for token in text.split())
+
+
+def _shares(scope: Scope) -> np.ndarray:
+    """The labels, with a disputed one as the mean of its answers: leaving it out would bias the rate."""
+    material = scope.material
+    shares, disputed = material.labels.astype(float), np.flatnonzero(material.disputed.any(1))
+    if len(disputed):
+        labels = Labels(material.study, book=material.book)
+        shares[disputed] = [[label.share for label in labels[id]] for id in material.ids[disputed].tolist()]
+    return shares
+
+
+def _spread(words: np.ndarray) -> dict[str, float | None]:
+    deviation = float(words.std(ddof=1)) if len(words) > 1 else None
+    return {"mean": float(words.mean()), "sd": deviation, "median": float(np.median(words))}
+
+
+def _rates(scope: Scope, shares: np.ndarray, rows: np.ndarray) -> list[dict[str, Any]]:
+    material, weights = scope.material, scope.sample.weights
+    sampled = ~np.isnan(shares[rows]) & (weights[rows] > 0)
+    bootstrap = GroupBootstrap(material.groups[rows[sampled.any(1)]], SEED)
+    found = []
+    for code in range(shares.shape[1]):
+        own, labels = rows[sampled[:, code]], material.labels[rows, code]
+        values = shares[own, code], weights[own, code]
+        found.append(
+            {
+                "present": int((labels == 1).sum()),
+                "labelled": int((~np.isnan(labels)).sum()),
+                "disputed": int(material.disputed[rows, code].sum()),
+                "n": len(own),
+                "rate": asdict(rate(*values)),
+                "grouped": bootstrap.interval(bootstrap.means(*values, material.groups[own])),
+            }
+        )
+    return found
