@@ -58,7 +58,7 @@ def misclassified(analysis: Analysis, own_threshold: bool, trials: Collection[in
 def with_screens(study: Study, ids: Collection[int | None]) -> dict[int | None, tuple[Segment, Screen]]:
     """Read as they are now, so that no analysis or review keeps a copy of anyone's words."""
     known = Segment.objects.filter(study=study).select_related("session")
-    segments = [each for some in bulk.batches(set(ids) - {None}, 900) for each in known.filter(pk__in=some)]
+    segments = [each for some in bulk.batches(set(filter(None, ids)), 900) for each in known.filter(pk__in=some)]
     logs = timeline.actions_by_session(study, {segment.session for segment in segments})
     screens = {id: list(accumulate(log, _after, initial=_opening(log))) for id, log in logs.items()}
     found: dict[int | None, tuple[Segment, Screen]] = {}

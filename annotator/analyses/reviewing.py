@@ -137,7 +137,7 @@ def come_together(review: Review) -> None:
 
 
 @transaction.atomic
-def change_theme(theme: Theme, member: Member, name: str, description: str, into: Theme | None) -> None:
+def change_theme(theme: Theme, member: Member, name: str, description: str, into: Theme | None = None) -> None:
     """A merge is a mapping, so tags keep the theme that they were given and it can be taken back."""
     review = _locked(theme.review)
     if not may_tag(review, member) or not (review.together or (theme.member == member and into is None)):

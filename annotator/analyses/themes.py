@@ -123,7 +123,11 @@ def case_sheet(tally: Tally) -> sheets.Sheet:
 
     def row(case: Case) -> list[Cell]:
         verdict, joint = tally.verdicts[case.pk], tally.joint.get(case.pk)
-        final = [JOIN.join(theme.name for theme in verdict.themes), verdict.state.value, int(verdict.example)]
+        final: list[Cell] = [
+            JOIN.join(theme.name for theme in verdict.themes),
+            verdict.state.value,
+            int(verdict.example),
+        ]
         said = (tally.alone[case.pk].get(member.pk) for member in members)
         return [
             case.number,

@@ -142,7 +142,7 @@ def theme_page(request: Request, member: Member, review: int, theme: int) -> Htt
         form.fields["into"] = forms.ModelChoiceField(others, label=label, required=False, empty_label=none)
     if form.is_valid():
         with refusals_into(form):
-            reviewing.change_theme(this, member, **{"into": None} | form.cleaned_data)
+            reviewing.change_theme(this, member, **form.cleaned_data)
             return redirect("review", member.study_id, found.pk)
     return render(request, "parts/form_page.html", {"form": form, "title": _("Edit the theme"), "verb": _("Save")})
 
