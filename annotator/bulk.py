@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connections, models, transaction
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 
 BATCH = 5000
@@ -18,6 +19,11 @@ def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch
+
+
+def among(ids: Iterable[int]) -> RawSQL:
+    """For `__in`. Django prepares each value of a list on its own, and SQLite limits their number."""
+    return RawSQL(",".join(map("{:d}".format, ids)) or "NULL", ())
 
 
 def insert(

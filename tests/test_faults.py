@@ -25,7 +25,8 @@ study = team.create_study("Faults", None)
 people = [cast.member(study, f"coder{{n}}") for n in range({CODERS})]
 cast.codes(study, "plan")
 for n in range(5):
-    cast.segments(study, [f"{{n}} {{'next I will' if k % 2 else 'so'}} {{k}}" for k in range({SEGMENTS} // 5)], f"S{{n}}")
+    texts = [f"{{n}} {{'next I will' if k % 2 else 'so'}} {{k}}" for k in range({SEGMENTS} // 5)]
+    cast.segments(study, texts, f"S{{n}}")
 planning.open_coding(study, people, None, double_share=1)
 print(json.dumps([tokens.issue(person.user, "test") for person in (cast.member(study, "lead", "lead"), *people)]))
 """

@@ -74,10 +74,11 @@ class Search:
         """With a state, a code asks for that state of the code; without one, for where the code was chosen."""
         places = [i for i, code in enumerate(labels.book.codes) if self.code is None or code.id == self.code.pk]
         if self.state == State.UNCODED:
-            return {s for s in segments if any(labels[s][i].status == Status.NOT_CODED for i in places)}
+            return labels.where(lambda row: any(row[i].status == Status.NOT_CODED for i in places), segments)
         segments = segments.intersection(labels.answered)
         if self.code and self.state not in (State.DISPUTED, State.SKIPPED, State.OUTDATED):
-            segments = {s for s in segments if any(labels[s][i].value for i in places)}
+            segments = labels.where(lambda row: any(row[i].value for i in places), segments)
         if self.state in STATUSES:
-            segments = {s for s in segments if any(labels[s][i].status in STATUSES[State(self.state)] for i in places)}
+            wanted = STATUSES[State(self.state)]
+            segments = labels.where(lambda row: any(row[i].status in wanted for i in places), segments)
         return segments

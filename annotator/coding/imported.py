@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotator import bulk
 from annotator.coding import rounds
 from annotator.coding.dealing import Work
+from annotator.coding.draws import random_sample
 from annotator.coding.models import Answer, Assignment, Draw, Purpose, Round
 from annotator.corpus.models import Batch, Segment
 
@@ -51,9 +52,11 @@ def declare_random(round: Round) -> None:
 
 
 def _frame(round: Round) -> dict[int, str]:
+    """Without what earlier draws took for certain, so that a second fully coded sheet counts as the first does."""
     earlier = Segment.objects.live(round.study).filter(batch__lte=round.batch_id)
     segments = earlier | Segment.objects.filter(batch=round.batch_id, retired=False)
-    return dict(segments.values_list("id", "session__language"))
+    languages, chances = dict(segments.values_list("id", "session__language")), random_sample(round.study)
+    return {id: language for id, language in languages.items() if chances.get(id) != 1} or languages
 
 
 def discard_answers(batch: Batch) -> None:

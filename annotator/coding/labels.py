@@ -1,13 +1,13 @@
 """Labels: what the answers and resolutions amount to, code by code. They are derived, and never stored."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
 from typing import NamedTuple
 
-from django.db.models import QuerySet, TextChoices
+from django.db.models import Q, QuerySet, TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from annotator.bulk import as_set, as_text
+from annotator.bulk import among, as_set, as_text
 from annotator.codebooks.book import Book, BookCode, current_book
 from annotator.coding.models import Answer, Assignment, Purpose, Resolution, Round
 from annotator.corpus.models import Segment
@@ -34,6 +34,8 @@ class Label(NamedTuple):
 
 
 Row = tuple[Label, ...]  # a segment's labels, in the order of `Book.codes`
+Heard = tuple[int, ...]  # a segment's voices, by their places among the study's distinct ones
+Case = tuple[Heard, str] | None  # all that decides a row: the voices and the speakers' roles. None: it is hidden
 
 
 class Voice(NamedTuple):
@@ -68,32 +70,41 @@ class Labels:
         self._hidden = frozenset(hidden)
         versions = list(study.versions.all())
         self._known = {version.number: {code.id for code in Book(version).codes} for version in versions}
-        self._voices = _voices(study, segments, {version.pk: version.number for version in versions})
+        self._voices, self._heard = _voices(study, segments, {version.pk: version.number for version in versions})
         self._roles: dict[int, str] = {}
         if any(dimension.roles for dimension in self.book.dimensions):
-            scope = Segment.objects.filter(study=study) if segments is None else Segment.objects.filter(pk__in=segments)
+            scope = Segment.objects.filter(Q(study=study) if segments is None else Q(pk__in=among(segments)))
             self._roles = dict(scope.values_list("id", as_text("roles")))
-        self._rows: dict[tuple[tuple[Voice, ...], str], Row] = {}
+        self._rows: dict[Case, Row] = {}
 
     @property
     def answered(self) -> Collection[int]:
         """The segments that have an answer or a resolution, retired ones among them."""
-        return self._voices.keys()
+        return self._heard.keys()
 
     def __getitem__(self, segment: int) -> Row:
-        if segment in self._hidden:
-            return (Label(None, Status.WITHHELD),) * len(self.book.codes)
-        key = (tuple(self._voices.get(segment, ())), self._roles.get(segment, "[]"))
-        if key not in self._rows:
-            asked = self.book.covered(as_set(key[1]))
-            self._rows[key] = tuple(
-                self._label(code, key[0]) if code.id in asked else Label(None, Status.NOT_APPLICABLE)
-                for code in self.book.codes
-            )
-        return self._rows[key]
+        return self._row(self._case(segment))
+
+    def where(self, test: Callable[[Row], bool], segments: Iterable[int]) -> set[int]:
+        passes = cache(lambda case: test(self._row(case)))
+        return {segment for segment in segments if passes(self._case(segment))}
 
     def having(self, *statuses: Status) -> set[int]:
-        return {segment for segment in self._voices if any(label.status in statuses for label in self[segment])}
+        return self.where(lambda row: any(label.status in statuses for label in row), self._heard)
+
+    def _case(self, segment: int) -> Case:
+        return None if segment in self._hidden else (self._heard.get(segment, ()), self._roles.get(segment, "[]"))
+
+    def _row(self, case: Case) -> Row:
+        if case is None:
+            return (Label(None, Status.WITHHELD),) * len(self.book.codes)
+        if case not in self._rows:
+            voices, asked = [self._voices[place] for place in case[0]], self.book.covered(as_set(case[1]))
+            self._rows[case] = tuple(
+                self._label(code, voices) if code.id in asked else Label(None, Status.NOT_APPLICABLE)
+                for code in self.book.codes
+            )
+        return self._rows[case]
 
     def _label(self, code: BookCode, voices: Iterable[Voice]) -> Label:
         values: dict[int | None, int] = {}  # a coder who answered twice counts once, with the later answer
@@ -120,24 +131,38 @@ class Labels:
         return Status.NOT_CODED
 
 
-def _voices(study: Study, segments: Collection[int] | None, numbers: dict[int, int]) -> dict[int, list[Voice]]:
+def answered(study: Study) -> set[int]:
+    """As `Labels.answered`, without working out any label."""
+    ruled = Resolution.objects.filter(segment__study=study).values_list("segment_id", flat=True)
+    return {*counted_answers(study).values_list("segment_id", flat=True), *ruled}
+
+
+def _voices(
+    study: Study, segments: Collection[int] | None, numbers: dict[int, int]
+) -> tuple[list[Voice], dict[int, Heard]]:
     answers, resolutions = counted_answers(study), Resolution.objects.filter(segment__study=study)
     if segments is not None:
-        answers, resolutions = answers.filter(segment__in=segments), resolutions.filter(segment__in=segments)
-    voices: dict[int, list[Voice]] = defaultdict(list)
+        chosen = among(segments)
+        answers, resolutions = answers.filter(segment__in=chosen), resolutions.filter(segment__in=chosen)
+    voices: list[Voice] = []
+    heard: dict[int, Heard] = {}
+
+    @cache
+    def place(member: int | None, codes: str, covers: str, version: int, state: str, ruled: frozenset[int]) -> Heard:
+        skipped = state == Answer.State.SKIPPED
+        voices.append(Voice(member, as_set(codes), as_set(covers), numbers[version], skipped, ruled))
+        return (len(voices) - 1,)
+
     ruled_on: dict[int, frozenset[int]] = {}
-    for ruling in resolutions.order_by("id"):
-        covers = frozenset(ruling.covers)
-        voices[ruling.segment_id].append(Voice(None, frozenset(ruling.codes), covers, numbers[ruling.version_id]))
-        for answer in ruling.answer_ids:
-            ruled_on[answer] = ruled_on.get(answer, covers) | covers
-    distinct: dict[tuple[object, ...], Voice] = {}
+    nothing = frozenset[int]()
+    rulings = resolutions.order_by("id").values_list(
+        "segment", as_text("codes"), as_text("covers"), "version", "answer_ids"
+    )
+    for segment, codes, covers, version, seen in rulings:
+        heard[segment] = heard.get(segment, ()) + place(None, codes, covers, version, Answer.State.CODED, nothing)
+        for answer in seen:
+            ruled_on[answer] = ruled_on.get(answer, nothing) | as_set(covers)
     parts = ("member_id", as_text("answer__codes"), as_text("answer__covers"), "answer__version_id", "answer__state")
     for row in answers.order_by("answer_id").values_list("segment_id", "answer_id", *parts).iterator(5000):
-        key = (*row[2:], ruled_on.get(row[1], frozenset()))
-        if key not in distinct:
-            member, codes, covered, version, state, ruled = key
-            skipped = state == Answer.State.SKIPPED
-            distinct[key] = Voice(member, as_set(codes), as_set(covered), numbers[version], skipped, ruled)
-        voices[row[0]].append(distinct[key])
-    return dict(voices)
+        heard[row[0]] = heard.get(row[0], ()) + place(*row[2:], ruled_on.get(row[1], nothing))
+    return voices, heard

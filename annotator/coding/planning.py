@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from django.utils.translation import gettext as _
 
 from annotator.coding import dealing, draws
-from annotator.coding.labels import Labels, Status
+from annotator.coding.labels import Labels, Status, answered
 from annotator.coding.models import Assignment, Purpose, Round
 from annotator.coding.rounds import open_round
 from annotator.errors import Refusal
@@ -21,7 +21,7 @@ def being_coded(study: Study) -> set[int]:
 
 def taken(study: Study) -> set[int]:
     """The segments that need no new assignment: answered, or waiting in an open round."""
-    return being_coded(study).union(Labels(study).answered)
+    return being_coded(study) | answered(study)
 
 
 def open_practice(study: Study, coders: Sequence[Member], size: int, language: str = "") -> Round:

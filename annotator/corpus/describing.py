@@ -7,6 +7,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from annotator.bulk import as_text
 from annotator.corpus.models import Event, Session, Utterance
 from annotator.errors import Refusal
 from annotator.jobs.queueing import request_retraining
@@ -89,7 +90,7 @@ def show(study: Study, names: Iterable[str]) -> None:
 
 def _keys(rows: QuerySet[Session] | QuerySet[Utterance] | QuerySet[Event], column: str) -> list[str]:
     """Django has no expression for the keys of a JSON object."""
-    inner, parameters = rows.values(column).query.sql_with_params()
+    inner, parameters = rows.alias(stored=as_text(column)).exclude(stored="{}").values(column).query.sql_with_params()
     each = "jsonb_each" if connection.vendor == "postgresql" else "json_each"
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT DISTINCT pair.key FROM ({inner}) found, {each}(found.{column}) pair", parameters)

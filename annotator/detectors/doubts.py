@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.codebooks.book import BookCode
+from annotator.bulk import among
+from annotator.codebooks.book import BookCode, current_book
 from annotator.coding.labels import Label, Labels, Status
 from annotator.corpus.models import Segment
 from annotator.detectors import runs
@@ -23,18 +24,20 @@ class Doubt(NamedTuple):
 
 def doubts(study: Study, code: int | None = None) -> list[Doubt]:
     """Strongest first. A label leaves the list once the lead has ruled on it."""
-    run, labels = runs.newest_run(study), Labels(study)
-    if run is None or not labels.book.codes:
+    run, book = runs.newest_run(study), current_book(study)
+    if run is None or not book.codes:
         return []
-    columns = runs.columns_of(labels.book, run.codes)
+    columns = runs.columns_of(book, run.codes)
     ids, *arrays = runs.read(run, "ids", "scores", "labels")
     scores, learnt = (runs.aligned(values, columns, np.nan) for values in arrays)
     # A code with a handful of cases has a detector that is no judge of them.
     scores[:, (learnt == 1).sum(0) < LEAST_CASES] = np.nan
-    live = set(Segment.objects.live(study).values_list("id", flat=True))
-    found = []
-    for row, column in doubtful_labels(scores, learnt):
-        segment, doubted = int(ids[row]), labels.book.codes[column]
+    contradicted = doubtful_labels(scores, learnt)
+    candidates = Segment.objects.live(study).filter(pk__in=among(ids[row] for row, _column in contradicted))
+    live = set(candidates.values_list("id", flat=True))
+    labels, found = Labels(study, live, book=book), []
+    for row, column in contradicted:
+        segment, doubted = int(ids[row]), book.codes[column]
         label = labels[segment][column]
         standing = label.value == learnt[row, column] and label.status != Status.RESOLVED
         if standing and segment in live and code in (None, doubted.id):

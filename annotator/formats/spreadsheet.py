@@ -33,7 +33,7 @@ def csv_chunks(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterato
     lines = chain([header], rows)
     while batch := list(islice(lines, 1000)):
         buffer = io.StringIO()
-        csv.writer(buffer).writerows([_csv_cell(cell) for cell in row] for row in batch)
+        csv.writer(buffer).writerows(map(_csv_row, batch))
         yield buffer.getvalue().encode()
 
 
@@ -54,6 +54,14 @@ def write_xlsx(target: IO[bytes], header: Sequence[str], rows: Iterable[Sequence
                 raise FormatError(gettext_noop("There are more rows than an Excel sheet holds. Export as CSV."))
             for column, cell in enumerate(row):
                 _write_cell(worksheet, number, column, cell)
+
+
+def _csv_row(row: Sequence[Cell]) -> list[Cell]:
+    """Most cells need nothing, and are spared the call."""
+    return [
+        cell if cell is None or type(cell) is int or (type(cell) is str and cell[:1].isalnum()) else _csv_cell(cell)
+        for cell in row
+    ]
 
 
 def _csv_cell(cell: Cell) -> Cell:

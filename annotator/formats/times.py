@@ -113,6 +113,8 @@ def log_unit(values: Sequence[float]) -> str:
     """Seconds, where the log's length and pace are plausible in no other unit."""
     gaps = [later - earlier for earlier, later in pairwise(values) if later > earlier]
     longest = 20_000 if all(value.is_integer() for value in values) else 86_400
+    if min(values) > EXCEL_DAYS_TO_1970 and max(values) - min(values) < 366:  # a spreadsheet's dates within a year
+        return ""
     return "seconds" if max(values) <= longest and 0.01 < median(gaps or [1]) < 300 else ""
 
 

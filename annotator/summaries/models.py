@@ -22,7 +22,7 @@ READY = Q(checked__isnull=False) & FITS
 
 class SummaryQuerySet(models.QuerySet["Summary"]):
     def live(self, study: Study) -> "SummaryQuerySet":
-        return self.filter(segment__in=Segment.objects.live(study), current=True)
+        return self.filter(current=True, segment__study=study, segment__retired=False, segment__batch__published=True)
 
     def for_coders(self) -> "SummaryQuerySet":
         return self.filter(READY, current=True)

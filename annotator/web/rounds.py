@@ -25,7 +25,7 @@ from annotator.studies.languages import language_name
 from annotator.studies.models import Member, Role, Study
 from annotator.studies.team import coders_of
 from annotator.web.access import Request, for_members
-from annotator.web.forms import language_choices, posted, refusals_into, valid_data
+from annotator.web.forms import language_choices, number_in, posted, refusals_into, valid_data
 
 KINDS = {
     "practice": (_("Practice"), _("Everyone codes the same segments and sees settled answers. Nothing counts.")),
@@ -100,9 +100,8 @@ def new_round(request: Request, member: Member) -> HttpResponse:
     needs = planner.needs(member) if kind == "reliability" else []
     available = Segment.objects.live(member.study).count()
     size = {"practice": min(20, available), "reliability": min(planner.proposed_size(needs), available)}.get(kind)
-    form = RoundForm(
-        member.study, kind, posted(request), initial={"size": size, "language": request.GET.get("language")}
-    )
+    initial = {"size": number_in(request, "size") or size, "language": request.GET.get("language")}
+    form = RoundForm(member.study, kind, posted(request), initial=initial)
     if form.is_valid():
         with refusals_into(form):
             opened = planning.OPENERS[kind](member.study, **form.cleaned_data)

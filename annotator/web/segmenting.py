@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F
-from django.db.models.functions import Cast
+from django.db.models import Count
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -35,15 +34,26 @@ class Value(NamedTuple):
     events: int
 
 
-def _values(study: Study, column: F | Cast) -> list[Value]:
-    rows = describing.study_log(study).annotate(value=column).values_list("value").annotate(events=Count("id"))
-    common = rows.order_by("-events", "value")[:MOST_VALUES]
-    return [Value(text, token(text), events) for text, events in common if text is not None]
+class Log:
+    """The commonest actions, actors and values of one context column, from a single pass over the events."""
+
+    def __init__(self, study: Study, column: str) -> None:
+        events = describing.study_log(study).annotate(value=context_value(column))
+        self._kinds = list(events.values_list("action", "actor", "value", "by_tutor").annotate(events=Count("id")))
+        self.actions, self.actors, self.contexts = map(self._commonest, range(3))
+        self.by_tutor = sum(events for *_values, by_tutor, events in self._kinds if by_tutor)
+
+    def _commonest(self, place: int) -> list[Value]:
+        counts: Counter[str] = Counter()
+        for kind in self._kinds:
+            if kind[place] is not None:
+                counts[kind[place]] += kind[-1]
+        common = sorted(counts, key=lambda text: (-counts[text], text))[:MOST_VALUES]
+        return [Value(text, token(text), counts[text]) for text in common]
 
 
-def _contexts(study: Study, segmenting: Segmenting, column: str) -> dict[str, Any]:
+def _contexts(values: Sequence[Value], segmenting: Segmenting, column: str) -> dict[str, Any]:
     named = segmenting.contexts if column == segmenting.context_column else {}
-    values = _values(study, context_value(column))
     return {"contexts": [(value, named.get(value.text, value.text)) for value in values if value.text]}
 
 
@@ -73,14 +83,15 @@ def _passive(sent: QueryDict, field: str, values: Sequence[Value], before: list[
 def _plan(study: Study, sent: QueryDict) -> resegmenting.Plan:
     if sent.get("rule") not in Rule.values:
         raise Refusal(_("Choose a rule."))
-    before, actions, column = Segmenting.of(study), _values(study, F("action")), _column(study, sent)
-    categories = before.categories | _typed(sent, "category", actions)
+    before, column = Segmenting.of(study), _column(study, sent)
+    log = Log(study, column)
+    categories = before.categories | _typed(sent, "category", log.actions)
     contexts = before.contexts if column == before.context_column else {}
-    contexts = contexts | _typed(sent, "context", _values(study, context_value(column)))
+    contexts = contexts | _typed(sent, "context", log.contexts)
     settings = {
         "rule": sent["rule"],
-        "passive_actions": _passive(sent, "action", actions, before.passive_actions),
-        "passive_actors": _passive(sent, "actor", _values(study, F("actor")), before.passive_actors),
+        "passive_actions": _passive(sent, "action", log.actions, before.passive_actions),
+        "passive_actors": _passive(sent, "actor", log.actors, before.passive_actors),
         "tutor_cuts": "tutor_cuts" in sent,
         "categories": {action: category for action, category in categories.items() if category},
         "context_column": column,
@@ -99,6 +110,7 @@ def segmenting_page(request: Request, member: Member) -> HttpResponse:
         job = resegmenting.request_resegmenting(member, plan, accepted(request), request.path)
         return redirect("job", study.pk, job.pk)
     segmenting, sessions = Segmenting.of(study), Session.objects.live(study)
+    log = Log(study, segmenting.context_column)
     explanations = [
         _("Joins the utterances that start between two consecutive events."),
         _("A run of events in one task context, with all that is said meanwhile."),
@@ -108,20 +120,22 @@ def segmenting_page(request: Request, member: Member) -> HttpResponse:
     context = {
         "segmenting": segmenting,
         "rules": zip(Rule, explanations, strict=True),
-        "actions": [(value, segmenting.categories.get(value.text, "")) for value in _values(study, F("action"))],
-        "actors": _values(study, F("actor")),
-        "by_tutor": describing.study_log(study).filter(by_tutor=True).count(),
+        "actions": [(value, segmenting.categories.get(value.text, "")) for value in log.actions],
+        "actors": log.actors,
+        "by_tutor": log.by_tutor,
         "columns": _columns(study).items(),
         "any_sessions": sessions.exists(),
         "coded_sheets": sessions.filter(by_row=True).exists(),
         "most": MOST_VALUES,
     }
-    return render(request, "data/segmenting.html", context | _contexts(study, segmenting, segmenting.context_column))
+    context |= _contexts(log.contexts, segmenting, segmenting.context_column)
+    return render(request, "data/segmenting.html", context)
 
 
 @for_members(LEADS)
 def context_values(request: Request, member: Member) -> HttpResponse:
-    context = _contexts(member.study, Segmenting.of(member.study), _column(member.study, request.GET))
+    column = _column(member.study, request.GET)
+    context = _contexts(Log(member.study, column).contexts, Segmenting.of(member.study), column)
     response = render(request, "data/contexts.html", context)
     response["HX-Trigger-After-Swap"] = "contexts-listed"
     return response

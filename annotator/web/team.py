@@ -27,7 +27,9 @@ class MemberForm(forms.Form):
         label=_("Role"),
         choices=Role.choices,
         initial=Role.CODER,
-        help_text=_("Coders see their own work. Viewers see the figures. Leads see and decide everything."),
+        help_text=_(
+            "Coders see their own work. Viewers see the figures and can read the transcripts. Leads do everything."
+        ),
     )
     languages = forms.MultipleChoiceField(
         label=_("Codes in these languages"),

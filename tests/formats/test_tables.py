@@ -117,9 +117,10 @@ def test_milliseconds_are_recognised_by_pace_and_said_so():
         ("time,action\n1/2/2024 00:00:01,a\n1/2/2024 00:00:05,b\n", "date_order", "day-first", 1706745605),
         ("time,action\n1/2/2024 00:00:01,a\n1/2/2024 00:00:05,b\n", "date_order", "month-first", 1704153605),
         ("time,action\n45323.0001,a\n45323.0005,b\n", "time_unit", "days", 1706745643.2),
+        ("time,action\n45323.41,a\n45323.42,b\n45324.5,c\n", "time_unit", "days", 1706781888),
         ("time,action\n1200,a\n9000,b\n", "time_unit", "milliseconds", 9),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_ambiguous_times_are_asked_about(text, question, answer, second):
     assert asks(table(text)) == [question]

@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 
 from annotator.codebooks.book import current_book
 from annotator.codebooks.models import Kind
+from annotator.coding.draws import random_sample
 from annotator.coding.labels import Labels
 from annotator.coding.models import Answer, Round
 from annotator.corpus.models import Segment
@@ -144,3 +145,10 @@ def test_read_prints_a_line_per_utterance(db, case):
     lines = [json.loads(line) for line in command("read", case["P01"]).splitlines()]
     assert len(lines) == 10
     assert lines[4] == {"start": 33.3, "end": 35.0, "speaker": "P01", "text": "Here goes."}
+
+
+def test_fully_coded_sheets_that_arrive_one_by_one_weigh_alike(study, bring, write):
+    for language in ("en", "de"):
+        rows = "".join(f"{language}{n},{language},{language},words {n},{n % 2}\n" for n in range(4))
+        bring(write(f"{language}.csv", f"id,session,language,text,plan\n{rows}"), codes=("plan",))
+    assert list(random_sample(study).values()) == [1] * 8

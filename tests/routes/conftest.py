@@ -41,7 +41,7 @@ def world(study, lead, ann, bob, words):  # noqa: F811
     session, log = segments[0].session, dict.fromkeys(("actor", "action", "input", "feedback", "problem"), MARKUP)
     event = Event.objects.create(session=session, batch=session.batch, position=0, source_id=MARKUP, time=7, **log)
     Anchor.objects.create(session=session, event=event, moment=7)
-    session.clock, session.alignment = [[7, 7]], "anchored"
+    session.clock, session.alignment = [[7, 7]], "aligned"
     session.save()
     session.utterances.update(speaker=Speaker.objects.create(session=session, name=MARKUP))
 

@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotator.bulk import as_set, as_text
+from annotator.bulk import among, as_set, as_text
 from annotator.codebooks.book import Book, BookCode
 from annotator.coding.browsing import State
 from annotator.coding.models import Answer, Round
@@ -78,7 +78,7 @@ class AnswerTable(Table):
         )
         for ids in in_batches([id for id in chain(scope.ids, retired) if id not in scope.hidden], progress):
             found: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
-            for row in answers.filter(assignment__segment__in=ids).values_list(*keys, *own, *log):
+            for row in answers.filter(assignment__segment__in=among(ids)).values_list(*keys, *own, *log):
                 found[row[0]].append(row)
             for segment, session, round, codes, covers, *cells in chain.from_iterable(map(found.__getitem__, ids)):
                 cells[saved] = f"{cells[saved]:%Y-%m-%dT%H:%M:%SZ}"

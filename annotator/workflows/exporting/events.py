@@ -1,14 +1,15 @@
 """The log: one row per event, with the codes of the speech before it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
 from annotator import bulk
 from annotator.coding.browsing import Search
-from annotator.coding.labels import Label, Labels
+from annotator.coding.labels import Labels, Row
 from annotator.corpus.clock import Clock
 from annotator.corpus.models import Event, Segment, Session
 from annotator.formats.spreadsheet import Cell
@@ -51,6 +52,7 @@ class EventTable(Table):
         logged = Event.objects.filter(batch__published=True)
         sessions = Session.objects.live(scope.study).filter(Exists(logged.filter(session=OuterRef("pk"))), **chosen)
         clocks = list(sessions.order_by("id").values_list("id", "clock"))
+        silence: list[Cell] = [None, NO_SPEECH] * len(scope.book.codes)
         for number, some in enumerate(bulk.batches(clocks, SESSIONS_AT_ONCE)):
             progress(number * SESSIONS_AT_ONCE / len(clocks))
             clock = {session: Clock(anchors) for session, anchors in some}
@@ -65,8 +67,7 @@ class EventTable(Table):
                         " / ".join(ids),
                         " / ".join(texts),
                     ]
-                    for place in range(len(scope.book.codes)):
-                        cells += _together([labels[segment][place] for segment in segments])
+                    cells += _together(tuple(labels[segment] for segment in segments)) or silence
                     yield cells + scope.attribute_cells(session)
 
     def _speech_before(self, sessions: list[int]) -> dict[int, list[tuple[int, str, str]]]:
@@ -80,9 +81,8 @@ class EventTable(Table):
         return dict(speech)
 
 
-def _together(labels: Sequence[Label]) -> list[Cell]:
-    """1 if any of the segments has the code, and 0 only if all are known not to."""
-    if not labels:
-        return [None, NO_SPEECH]
-    deciding = min(labels, key=lambda label: (1, None, 0).index(label.value))
-    return [deciding.value, str(deciding.status)]
+@lru_cache(maxsize=1024)
+def _together(rows: tuple[Row, ...]) -> list[Cell]:
+    """Per code, 1 if any of the segments has it, and 0 only if all are known not to."""
+    deciding = (min(labels, key=lambda label: (1, None, 0).index(label.value)) for labels in zip(*rows, strict=True))
+    return [cell for label in deciding for cell in (label.value, str(label.status))]

@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 
 from django.utils.translation import gettext as _
 
-from annotator.coding.labels import Labels, counted_answers
+from annotator.bulk import among
+from annotator.coding.labels import Labels, Row, counted_answers
 from annotator.corpus.models import Segment, Utterance
 from annotator.detectors.scores import Scores
 from annotator.formats.spreadsheet import Cell
@@ -70,9 +71,10 @@ class SegmentTable(Table):
                 self._extras(ids),
             )
             found = {
-                row[0]: row for row in Segment.objects.filter(pk__in=ids).values_list("id", "session_id", *own, *log)
+                row[0]: row
+                for row in Segment.objects.filter(pk__in=among(ids)).values_list("id", "session_id", *own, *log)
             }
-            summaries = dict(Summary.objects.for_coders().filter(segment__in=ids).values_list("segment", "text"))
+            summaries = dict(Summary.objects.for_coders().filter(segment__in=among(ids)).values_list("segment", "text"))
             for segment in filter(found.__contains__, ids):
                 yield [
                     *found[segment][2 : 2 + len(own)],
@@ -87,9 +89,8 @@ class SegmentTable(Table):
 
     def _coding(self, segment: int, labels: Labels) -> list[Cell]:
         row = labels[segment]
-        cells: list[Cell] = []
-        for label, score in zip(row, self.scores[segment], strict=True):
-            cells += [label.value, str(label.status), score]
+        cells = _labelled(row).copy()
+        cells[2::3] = self.scores[segment]
         if accepted := self.scores.accepted:
             predictions = self.scores.predictions(segment, row)
             cells += [predictions[place] for place in accepted]
@@ -97,7 +98,9 @@ class SegmentTable(Table):
 
     def _origins(self, ids: list[int]) -> dict[int, list[tuple[object, ...]]]:
         origins: dict[int, list[tuple[object, ...]]] = defaultdict(list)
-        answers = counted_answers(self.scope.study).filter(segment__in=set(ids) - self.scope.hidden).order_by("answer")
+        answers = (
+            counted_answers(self.scope.study).filter(segment__in=among(set(ids) - self.scope.hidden)).order_by("answer")
+        )
         for row in answers.values_list("segment", "round__number", "round__purpose", "answer__version__number"):
             origins[row[0]].append(row[1:])
         return origins
@@ -105,15 +108,20 @@ class SegmentTable(Table):
     def _extras(self, ids: list[int]) -> dict[int, list[str]]:
         if not self.extra_names:
             return {}
-        spoken = dict(Segment.objects.filter(pk__in=ids).values_list("id", "utterance_ids"))
-        utterances = Utterance.objects.only("extra").in_bulk([said for each in spoken.values() for said in each])
-        extras = {
-            segment: [utterances[said].extra for said in each if said in utterances] for segment, each in spoken.items()
-        }
+        spoken = dict(Segment.objects.filter(pk__in=among(ids)).values_list("id", "utterance_ids"))
+        utterances = Utterance.objects.filter(pk__in=among(said for each in spoken.values() for said in each))
+        found = dict(utterances.values_list("id", "extra"))
+        extras = {segment: [found[said] for said in each if said in found] for segment, each in spoken.items()}
         return {
             segment: [" / ".join(dict.fromkeys(str(e[name]) for e in each if name in e)) for name in self.extra_names]
             for segment, each in extras.items()
         }
+
+
+@lru_cache(maxsize=1024)
+def _labelled(row: Row) -> list[Cell]:
+    """Per code its value, its status, and room for its score."""
+    return [cell for label in row for cell in (label.value, str(label.status), None)]
 
 
 @lru_cache(maxsize=1024)

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import F
 
 from annotator import bulk
+from annotator.analyses.models import Case
 from annotator.codebooks.models import Example
 from annotator.coding.models import Answer, Assignment, Comment, Resolution
 from annotator.corpus.models import Recording, Segment, Session, Utterance
@@ -61,7 +62,7 @@ def _erase_segments(study: Study, ids: list[int]) -> None:
     for some in bulk.batches(ids, 500):
         Assignment.objects.filter(segment__in=some).update(answer=None)
         Answer.objects.filter(assignment__segment__in=some).delete()
-        for model in (Assignment, Resolution, Comment):
+        for model in (Assignment, Resolution, Comment, Case):
             model._base_manager.filter(segment__in=some).delete()
         Segment.objects.filter(pk__in=some).delete()
 

@@ -33,6 +33,12 @@ PLACES = {
     "coding.Answer": ("assignment__round__study", "note skip_reason"),
     "coding.Resolution": ("segment__study", "reason"),
     "coding.Comment": ("segment__study", "text"),
+    "analyses.Analysis": ("study", "title only"),
+    "analyses.Review": ("study", "title"),
+    "analyses.Task": ("review__study", "train test"),
+    "analyses.Theme": ("review__study", "name description"),
+    "analyses.Tagging": ("case__review__study", "note"),
+    "screening.Item": ("study", "name stimulus"),
     "studies.AuditEntry": ("study", "detail"),
     "workflows.Origin": ("session__study", "log_ids"),
 }

@@ -7,11 +7,13 @@ from django.db import connection
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from annotator.analyses.saved import discard_results
 from annotator.corpus.models import Recording, Session
 from annotator.detectors.models import Acceptance, Curve, Loan, Run, Vector
 from annotator.jobs import queueing
 from annotator.jobs.models import Job, Queue
 from annotator.jobs.progress import Progress, part
+from annotator.screening import data as screening
 from annotator.studies import audit
 from annotator.studies.models import Act, Backup, Member, Study
 from annotator.workflows.backup import stored_files
@@ -69,6 +71,8 @@ def _remove_derived(study: Study, job: Job) -> None:
     study.imports.all().delete()  # what undoing them needs may name people, and no longer fits the data
     discard_stored(study)
     study.jobs.exclude(pk=job.pk).exclude(task=TASK, state=Job.State.QUEUED).delete()
+    discard_results(study)
+    screening.forget(study)
     Acceptance.objects.filter(run__study=study).delete()
     for model in (Run, Curve, Loan):
         model._base_manager.filter(study=study).delete()
