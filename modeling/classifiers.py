@@ -15,6 +15,7 @@ from scipy.optimize import linprog
 from scipy.special import expit
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestNeighbors
@@ -25,6 +26,7 @@ PENALTIES = [10 ** (step / 4) for step in range(-20, 21)]
 TREES = range(2, 31, 2)
 NEIGHBOURS = range(1, 26, 2)
 THRESHOLD = 0.5
+MOST_STEPS = 5_000_000  # of one SVC fit, which cannot be cancelled
 
 
 class Classifier(NamedTuple):
@@ -56,11 +58,15 @@ def _svc(x: np.ndarray, y: np.ndarray, test: np.ndarray, seed: int) -> np.ndarra
     signs, rows = np.where(y, 1.0, -1.0), []
     least = _least_hinge_loss(x, signs)
     for penalty in PENALTIES:
-        model = SVC(kernel="linear", C=penalty).fit(x, y)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model = SVC(kernel="linear", C=penalty, max_iter=MOST_STEPS).fit(x, y)
+        if model.fit_status_ and rows:  # it did not converge, so the last plane that did stands for the larger C
+            break
         weights, offset = model.coef_[0], model.intercept_[0]
         rows.append(expit(test @ weights + offset))
+        short = 1 - signs * (x @ weights + offset)
         # The solver leaves each of the points on the margin up to its tolerance away from it.
-        if np.maximum(0, 1 - signs * (x @ weights + offset)).sum() <= least + model.tol * (x.shape[1] + 1):
+        if np.maximum(0, short).sum() <= least + model.tol * max(x.shape[1] + 1, (abs(short) <= model.tol).sum()):
             break
     return np.array(rows + rows[-1:] * (len(PENALTIES) - len(rows)))
 

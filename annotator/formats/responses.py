@@ -1,6 +1,7 @@
 """A screening study's table: what each participant said to each item, and their outcome where it is known."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -179,16 +180,18 @@ def _item_columns(table: Table, roles: dict[str, int], stored: Mapping[str, str]
     free = {at: name for at, name in enumerate(table.header) if at not in roles.values()}
     stimuli = {columns.key(item): at for at, name in free.items() if (item := _paired("stimulus", name))}
     texts = next((row for row in table.rows if row[roles["participant"]].casefold() in ("stimulus", "stimuli")), None)
-    named, sentences, phrases = [], [], []
+    paired, named, sentences, phrases = [], [], [], []
     for at, header in free.items():
         name, text = _paired("response", header) or header, texts[at] if texts else ""
-        if name != header or text or name in stored or columns.key(name) in stimuli:
+        if name != header:
+            paired.append(_ItemColumn(name, at, stimuli.get(columns.key(name)), text))
+        elif text or name in stored or columns.key(name) in stimuli:
             named.append(_ItemColumn(name, at, stimuli.get(columns.key(name)), text))
         elif _SENTENCE_END.search(header):
             sentences.append(_ItemColumn("", at, None, header))
         elif len(header.split()) > 2:
             phrases.append(_ItemColumn("", at, None, header))
-    return named or sentences or phrases
+    return paired or named or sentences or phrases
 
 
 def _wide(table: Table, roles: dict[str, int], items: list[_ItemColumn]) -> Iterator[_Cell]:
@@ -233,7 +236,7 @@ class _Collector:
             message = gettext_noop("This row and row %(other)s give “%(name)s” different outcomes.")
             self._keep(self.found.outcomes, cell.participant, outcome, cell.row, message)
         stimulus = "" if cell.stimulus in self.missing else cell.stimulus
-        if item := cell.item or (stimulus and self._item_of(stimulus)):
+        if item := _item_name(cell.item) or (stimulus and self._item_of(stimulus)):
             message = gettext_noop("This row and row %(other)s give item “%(name)s” different stimuli.")
             self._keep(self.found.stimuli, item, stimulus, cell.row, message)
         if self._given(cell.response, cell.participant, item):
@@ -258,7 +261,17 @@ class _Collector:
         if all(item.isdecimal() for item in items):
             items.sort(key=int)
         found.stimuli = {item: self._stimulus(item) for item in items}
+        self._check_twins()
         return found
+
+    def _check_twins(self) -> None:
+        """A text may repeat a sentence. But if nobody responded to both, one item has been spelled in two ways."""
+        first = {_plain(text): item for item, text in self.stored.items()}
+        for item, text in self.found.stimuli.items():
+            twin = item if item in self.stored else first.setdefault(_plain(text), item)
+            if not any(item in said and twin in said for said in self.found.said.values()):
+                message = gettext_noop("Items “%(name)s” and “%(other)s” have the same stimulus. Give them one name.")
+                raise FormatError(message, name=item, other=twin)
 
     def _stimulus(self, item: str) -> str:
         given, stored = self.found.stimuli[item], self.stored.get(item, "")
@@ -289,6 +302,12 @@ class _Collector:
             values[name], self.rows[message, owner, name] = value, row
         elif value and value != values[name] and _plain(value) != _plain(values[name]):
             raise FormatError(message, row=row, other=self.rows[message, owner, name], name=excerpt(name))
+
+
+def _item_name(cell: str) -> str:
+    """Spreadsheets and pandas write item 3 as 3.0."""
+    number = re.fullmatch(r"(\d+)(?:[.,]0+)?", cell)
+    return unicodedata.normalize("NFKC", number[1]) if number else cell
 
 
 def _plain(text: str) -> str:

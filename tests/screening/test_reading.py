@@ -24,7 +24,7 @@ def read(text, **options):
 @pytest.mark.parametrize(
     "text",
     [
-        LONG + "007,2,Others will follow.,None,poor\n007,1,Bees do dance.,They move,Poor\nB,1,,NA,NA\nB,2,,=2*x,",
+        LONG + "007,2,Others will follow.,None,poor\n007,1,Bees do dance.,They move,Poor\nB,1,,NA,NA\nB,2.0,,=2*x,",
         "Studie\n\nProband;Satz;Antwort;Diagnose;Alter\n007;Bees do dance.;They move;poor;9\n"
         "007;Others will follow.;None;;9\nB;Others will follow.;=2*x;;8",
         "id,outcome,stimulus_1,response_1,stimulus_2,response_2\n"
@@ -76,6 +76,8 @@ def test_columns_and_the_words_for_missing_can_be_chosen():
         (LONG + "".join(f"P{n},1,s,x,{n}\n" for n in range(21)), None, "must name groups"),
         ("id,kid,item,stimulus,response\n1,A,1,s,x\n2,A,2,t,y", None, "recognised as “participant”"),
         ("participant,outcome,a,b\nA,p,x,y", None, "No responses were found"),
+        (LONG + "A,1,s,x,p\nB,#REF!,s,y,p", None, "same stimulus"),
+        (LONG + "A,9a,old,x,p", None, "“9a” and “9” have the same stimulus"),
         (LONG, None, "no response and no outcome"),
         ("participant,item,stimulus,words,outcome\nA,1,s,x,p", None, "recognised as “response”"),
         ("participant,item,stimulus,response,response\nA,1,s,x,y", None, "Two columns"),
