@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 Figures = dict[str, Any]
 LEVEL = 0.05
 
-EMBEDDINGS = {"tfidf": gettext_lazy("TF-IDF"), "sbert": gettext_lazy("Sentence encoder")}
+EMBEDDINGS = {"sbert": gettext_lazy("Sentence encoder"), "tfidf": gettext_lazy("TF-IDF")}
 CLASSIFIERS = {
     "logistic_regression": gettext_lazy("Logistic regression"),
     "lda": gettext_lazy("Linear discriminant"),
@@ -99,7 +99,7 @@ def _tested(found: Figures | None) -> Figures:
 
 def group_records(figures: Figures) -> Iterator[Figures]:
     """Per embedding the participants' means, and then each item."""
-    for embedding, groups in figures["groups"].items():
+    for embedding, groups in sorted(figures["groups"].items()):
         for item, found in [(None, groups["overall"]), *zip(figures["items"], groups["items"], strict=True)]:
             welch, ranks = found["welch"], found["mann_whitney"]
             yield {
@@ -117,7 +117,7 @@ def group_records(figures: Figures) -> Iterator[Figures]:
 
 
 def histogram_records(figures: Figures) -> Iterator[Figures]:
-    for embedding, groups in figures["groups"].items():
+    for embedding, groups in sorted(figures["groups"].items()):
         edges, cases, others = (groups["histogram"][key] for key in ("edges", "cases", "others"))
         for row in zip(edges, edges[1:], cases, others, strict=False):
             yield {"embedding": embedding, **dict(zip(("from", "to", "cases", "others"), row, strict=True))}

@@ -47,7 +47,7 @@ def screening(request: Request, member: Member) -> HttpResponse:
             "untested": tables.why_untested(found.figures),
             "terms": tables.TERMS[found.figures["terms"]],
             "chosen": [tables.model_name(one) for one in (found.figures["headline"] or {}).get("chosen", [])],
-            "sections": [_section(found, embedding, stimuli) for embedding in reversed(found.figures["groups"])],
+            "sections": [_section(found, key, stimuli) for key in tables.EMBEDDINGS if key in found.figures["groups"]],
         }
     return render(request, "screening/screening.html", context)
 

@@ -15,10 +15,11 @@ from annotator.corpus import corrections, segments
 from annotator.corpus.models import Batch, Event, Segment, Session, Utterance
 from annotator.detectors.items import load_corpus
 from annotator.errors import Refusal
+from annotator.formats.responses import Responses
 from annotator.screening import data, importing, results
 from annotator.screening.models import Draft, Item, Participant, Result
 from annotator.studies.models import Role, Study
-from annotator.workflows.privacy import erasing
+from annotator.workflows.privacy import requests
 from tests import cast
 from tests.routes.conftest import body
 from tests.routes.walk import IN_A_STUDY
@@ -172,13 +173,29 @@ def test_a_corrected_response_counts_and_a_split_one_stays_whole(screened, lead)
     assert data.load(screened).said["R00"]["1"] == "two parts"
 
 
-def test_forgetting_removes_what_an_erased_participant_left(screened, lead):
+def test_an_erasure_removes_what_the_participant_left(screened, lead):
     readers.add(lead, readers.rows(1, 1)[:-1])
     results.update(screened)
     importing.begin(screened, "t.csv", readers.as_csv(readers.rows()))
-    erasing.erase_session(Session.objects.get(name="R00"))
-    data.forget(screened)
+    requests.start(lead, "sessions", sessions=[Session.objects.get(name="R00").pk])
+    cast.run_jobs()
     assert [model.objects.count() for model in (Draft, Result, Participant, Item)] == [0, 0, 1, 2]
+
+
+def test_a_redaction_reaches_stimuli_and_keeps_the_responses_with_their_items(screened, lead):
+    readers.add(lead, [["Mina", "Mina 1", "Mina reads.", "I am Mina", POOR]])
+    requests.start(lead, "name", name="Mina", replacement="X")
+    cast.run_jobs()
+    assert data.load(screened) == Responses({"X 1": "X reads."}, {"X": {"X 1": "I am X"}}, {"X": POOR})
+
+
+def test_the_export_of_coded_responses_has_no_outcome(screened, lead, tmp_path):
+    rows = readers.rows(1, 1)
+    readers.add(lead, rows)
+    call_command("export", screened.name, tmp_path / "out.csv", stdout=io.StringIO())
+    text = (tmp_path / "out.csv").read_text("utf-8-sig")
+    assert [row["text"] for row in csv.DictReader(io.StringIO(text))] == [row[3] for row in rows]
+    assert rows[0][2] in text and POOR not in text
 
 
 def screen(tmp_path, rows, *options):
