@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from annotator.findings.rates import CodeRates, is_estimated, reason
 from annotator.findings.transitions import Step, Transitions
 from annotator.web.charts import FAINT, WIDTH, element, figure, text
+from annotator.web.findings_document import undefined
 from annotator.web.tags import count, percent
 from annotator.web.tags import figure as number
 from modeling.rates import Rate
@@ -33,7 +34,7 @@ def span(rate: Rate, places: int = 1) -> str:
 def written(rate: Rate, places: int = 1) -> str:
     """The rate with its interval, or with why it has none."""
     if rate.value is None:
-        return _("undefined: %(reason)s") % {"reason": reason(rate)}
+        return undefined(reason(rate))
     return f"{percent(rate.value, places)} " + (f"[{span(rate, places)}]" if span(rate) else f"({reason(rate)})")
 
 

@@ -14,6 +14,7 @@ from annotator.findings.facts import Facts
 from annotator.reliability import summary, tables
 from annotator.reliability.figures import ALL, HEADLINE, book_of, by_language
 from annotator.studies.languages import language_name
+from annotator.web.findings_document import with_interval
 from annotator.web.tags import count, figure
 
 Sentences = Iterator[str]
@@ -151,10 +152,6 @@ def _reliability(facts: Facts) -> Sentences:
         yield _("The codebook has been changed since.")
     if unchecked := summary.unchecked_languages(facts.study):
         yield _("Agreement was not measured in %(languages)s.") % {"languages": listed(map(language_name, unchecked))}
-
-
-def with_interval(value: float | None, low: float | None, high: float | None) -> str:
-    return figure(value) if low is None else f"{figure(value)} [{figure(low)}, {figure(high)}]"
 
 
 def _detectors(facts: Facts) -> Sentences:

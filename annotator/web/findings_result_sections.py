@@ -15,17 +15,13 @@ from annotator.reliability.figures import ALL, book_of, by_language, figures_of,
 from annotator.reliability.verdicts import Verdict
 from annotator.studies.languages import language_name
 from annotator.web import findings_charts as charts
-from annotator.web.findings_document import Figure, Part, Table
-from annotator.web.findings_methods import listed, with_interval
+from annotator.web.findings_document import Figure, Part, Table, undefined, with_interval
+from annotator.web.findings_methods import listed
 from annotator.web.findings_study_sections import sampling
 from annotator.web.tags import count, figure, percent
 
 MOST_PARTS = 8  # values of an attribute, up to which its rates are printed
 MOST_COLUMNS = 7  # codes in one table of transitions, so that it fits a page
-
-
-def _undefined(reason: str) -> str:
-    return _("undefined: %(reason)s") % {"reason": reason}
 
 
 def reliability(facts: Facts) -> Iterator[Part]:
@@ -54,10 +50,10 @@ def _agreement(title: str, round: Round, figures: Figures, names: dict[int, str]
     many, rows = any(found["pairs"][1:] for found in figures["codes"]), []
     for code, found in zip(book.codes, figures["codes"], strict=True):
         pair, why = found["weakest"], tables.why_undefined(found["weakest"])
-        row = [code.label, "0", _undefined(why), "", ""]
+        row = [code.label, "0", undefined(why), "", ""]
         if pair:
             (neither, only_b), (only_a, both) = pair["table"]
-            kappa = _undefined(why) if why else with_interval(pair["kappa"], pair["low"], pair["high"])
+            kappa = undefined(why) if why else with_interval(pair["kappa"], pair["low"], pair["high"])
             cells = " · ".join(map(count, (both, only_a, only_b, neither)))
             row = [code.label, count(pair["n"]), kappa, cells, percent(pair["percent"])]
         row.append(f"{names[pair['a']]}, {names[pair['b']]}" if pair else "")
@@ -101,7 +97,7 @@ def detectors(facts: Facts) -> Iterator[Part]:
         status = [each.advice.title]
         if each.acceptance:
             status.append(_("Predictions accepted from run %(number)s") % {"number": each.acceptance.run.number})
-        tested, figures = "", [_undefined(each.reason or each.advice.text), "", ""]
+        tested, figures = "", [undefined(each.reason or each.advice.text), "", ""]
         if found := each.figures:
             tested = _("%(cases)s of %(n)s") % {"cases": count(found["cases"]), "n": count(found["n"])}
             if found["disputed"]:
