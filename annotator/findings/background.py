@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotator.codebooks.book import current_book
 from annotator.coding.blindness import blinding_rounds
-from annotator.coding.models import Answer, Draw, Resolution, Round
+from annotator.coding.models import Answer, Assignment, Draw, Resolution, Round
 from annotator.corpus.models import Batch, Segment
 from annotator.detectors import runs
 from annotator.findings import tally
@@ -20,11 +20,12 @@ from annotator.jobs.models import Job
 from annotator.jobs.progress import Progress
 from annotator.studies.models import Member, Study
 
-AT_ONCE = 6000  # segments, up to which a page counts for itself
+AT_ONCE = 6000  # segments, and twice as many assignments, up to which a page counts for itself
 
 
 def is_large(study: Study) -> bool:
-    return Segment.objects.live(study)[AT_ONCE : AT_ONCE + 1].exists()
+    assignments = Assignment.objects.filter(round__study=study)
+    return Segment.objects.live(study)[AT_ONCE:].exists() or assignments[2 * AT_ONCE :].exists()
 
 
 def _digest(*parts: Any) -> str:

@@ -111,7 +111,9 @@ def rates_page(request: Request, counted: Counted) -> HttpResponseBase:
             (code.label, [_bar(title, found[column], basis) for title, _size, found in parts])
             for column, code in enumerate(counted.book.codes)
         ]
-        title = _("%(title)s, with 95%% intervals") % {"title": f"{bases[basis]} · {slices.ways[way]}"}
+        partial = basis != "coded" and any(each.is_partial for each in overall)
+        scope = _("Rates in the segments that the sample reaches") if partial else bases[basis]
+        title = _("%(title)s, with 95%% intervals") % {"title": f"{scope} · {slices.ways[way]}"}
         return downloads.file(f"{stem}.svg", charts.rate_chart(title, blocks), "image/svg+xml")
     context = {
         "ways": slices.ways,

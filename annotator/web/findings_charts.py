@@ -93,6 +93,8 @@ def overall_bars(found: CodeRates, estimated: bool) -> list[Bar]:
 def overall_chart(found: list[CodeRates]) -> SafeString:
     estimated = is_estimated(found)
     title = _("Rates in the whole corpus") if estimated else _("Rates among the coded segments")
+    if estimated and any(each.is_partial for each in found):
+        title = _("Rates in the segments that the sample reaches")
     blocks = [(each.code.label, overall_bars(each, estimated)) for each in found]
     return rate_chart(_("%(title)s, with 95%% intervals") % {"title": title}, blocks)
 
