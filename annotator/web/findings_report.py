@@ -17,10 +17,12 @@ from annotator.findings import background
 from annotator.findings.facts import Facts
 from annotator.jobs.models import Job
 from annotator.jobs.progress import Progress, silent
+from annotator.screening.results import newest_result
 from annotator.studies.access import READERS
 from annotator.studies.models import Member
 from annotator.web import downloads
 from annotator.web import findings_result_sections as results
+from annotator.web import findings_screening_section as screening
 from annotator.web import findings_study_sections as about
 from annotator.web.access import Request, for_members
 from annotator.web.findings_document import assemble
@@ -37,10 +39,10 @@ def _style() -> str:
 
 def document(member: Member, progress: Progress = silent) -> str:
     progress(0.1, _("Reading the answers"))
-    facts = Facts(member)
+    facts, screened = Facts(member), newest_result(member)
     progress(0.6, _("Writing the report"))
     sections = [
-        (_("Methods"), [paragraph(facts)]),
+        (_("Methods"), [paragraph(facts), screening.methods(screened)]),
         (_("Data"), about.data(facts)),
         (_("Alignment and segmentation"), about.segmentation(facts)),
         (_("Codebook"), about.codebook(facts)),
@@ -49,6 +51,7 @@ def document(member: Member, progress: Progress = silent) -> str:
         (_("Detectors"), results.detectors(facts)),
         (_("Rates"), results.code_rates(facts)),
         (_("Transitions"), results.code_transitions(facts)),
+        (_("Screening"), screening.section(screened)),
         (_("Versions and seeds"), about.versions(facts)),
     ]
     context = {

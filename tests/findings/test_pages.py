@@ -10,11 +10,13 @@ from annotator.corpus.models import Segment
 from annotator.detectors import scores, training
 from annotator.findings import background
 from annotator.findings.models import StoredTally
+from annotator.screening import results
 from annotator.workflows.privacy import requests
 from tests import cast
 from tests.accessibility import assert_accessible
 from tests.detectors import talk
 from tests.findings.coding import coded_sample, work_through
+from tests.screening import readers
 
 PAGES = ("findings", "findings-transitions", "findings-sessions", "findings-report")
 
@@ -99,6 +101,19 @@ def test_the_report_stands_alone_and_prints_the_pages_numbers(study, lead, segme
     assert "measured on 30 randomly drawn segments" in report and "each row of the transcript" in report
 
 
+def test_the_report_has_a_screenings_figures_but_no_participant(study, lead, viewer, client_of, monkeypatch):
+    readers.stand_in(monkeypatch)
+    rows = readers.rows(poor=5, good=5, items=2)
+    readers.add(lead, rows)
+    results.update(study)
+    figures = get(client_of(lead), "screening", study).context["figures"]
+    for member in (lead, viewer):
+        report = get(client_of(member), "findings-report", study).text
+        assert f"was {figures['headline']['f1']['mean']:.2f}" in report and "not a diagnosis" in report
+        assert f"{figures['groups']['tfidf']['overall']['difference']:.3f}".replace("-", "−") in report
+        assert rows[0][0] not in report and (f">{rows[0][4]}<" in report) == member.is_lead
+
+
 def test_a_large_study_is_counted_by_a_job_and_says_when_that_is_out_of_date(
     study, lead, ann, codes, segments, client_of, monkeypatch
 ):
@@ -138,7 +153,10 @@ def test_a_click_opens_the_moment_and_the_report_copies_as_a_table(study, viewer
     assert_accessible(page)
     page.get_by_role("link", name="Rates").click()
     assert_accessible(page)
+    page.get_by_role("link", name="Transitions").click()
+    assert_accessible(page)
     page.get_by_role("link", name="Open the report").click()
+    assert_accessible(page)
     page.get_by_role("button", name="Copy").nth(1).click()
     copied = page.evaluate("async () => (await (await navigator.clipboard.read())[0].getType('text/html')).text()")
     assert "<table" in copied and "border-top" in copied and "<button" not in copied
