@@ -16,6 +16,7 @@ from annotator.detectors import advice, runs
 from annotator.findings import rates, tally
 from annotator.findings.slices import Slices
 from annotator.reliability.figures import ALL, by_language, headline_round
+from annotator.screening.models import Participant
 from annotator.studies.models import Member
 
 
@@ -43,6 +44,9 @@ class Facts:
         self.member, self.study = member, member.study
         self.book, self.segmenting = current_book(self.study), Segmenting.of(self.study)
         self.sessions = list(Session.objects.live(self.study).defer("clock"))
+        # A screening's sessions have made-up times and events, which only put each stimulus above its response.
+        self._screened = set(Participant.objects.live(self.study).values_list("pk", flat=True))
+        self.recorded = [session for session in self.sessions if session.pk not in self._screened]
         self.rounds = list(Round.objects.live(self.study).select_related("version", "study"))
         self.visible_rounds = [round for round in self.rounds if may_see_answers(member, round)]
         self.headline = headline_round(self.study)
@@ -57,12 +61,18 @@ class Facts:
         """By language, and for all under `ALL`."""
         live = Session.objects.live(self.study)
         tables = (Utterance.objects.filter(session__in=live), study_log(self.study), Segment.objects.live(self.study))
-        counts = [_per_session(rows) for rows in tables]
+        utterances, events, segments = map(_per_session, tables)
 
         def size(own: list[Session]) -> Size:
-            utterances, events, segments = (sum(each.get(session.pk, 0) for session in own) for each in counts)
-            groups, seconds = {session.group for session in own}, sum(session.length or 0 for session in own)
-            return Size(len(own), len(groups), utterances, events, segments, seconds)
+            recorded = [session for session in own if session.pk not in self._screened]
+            return Size(
+                sessions=len(own),
+                groups=len({session.group for session in own}),
+                utterances=sum(utterances[session.pk] for session in own),
+                events=sum(events[session.pk] for session in recorded),
+                segments=sum(segments[session.pk] for session in own),
+                seconds=sum(session.length or 0 for session in recorded),
+            )
 
         languages = sorted({session.language for session in self.sessions})
         found = {code: size([each for each in self.sessions if each.language == code]) for code in languages}
@@ -74,7 +84,7 @@ class Facts:
 
     @cached_property
     def alignments(self) -> Counter[str]:
-        return Counter(session.alignment for session in self.sessions)
+        return Counter(session.alignment for session in self.recorded)
 
     @cached_property
     def transcribers(self) -> Counter[str]:
@@ -109,5 +119,5 @@ class Facts:
         return rulings.values("segment").distinct().count()
 
 
-def _per_session(rows: QuerySet) -> dict[int, int]:
-    return dict(rows.values_list("session_id").annotate(Count("id")))
+def _per_session(rows: QuerySet) -> Counter[int]:
+    return Counter(dict(rows.values_list("session_id").annotate(Count("id"))))

@@ -44,7 +44,7 @@ def assemble(sections: Iterable[tuple[str, Iterable[Part]]]) -> list[Section]:
 
 
 def with_interval(value: float | None, low: float | None, high: float | None, places: int = 2) -> str:
-    ends = "" if low is None else f" [{figure(low, places)}, {figure(high, places)}]"
+    ends = "" if low is None else f" [{figure(low, places)},\xa0{figure(high, places)}]"
     return figure(value, places) + ends
 
 

@@ -89,7 +89,7 @@ def _f1(tested: Figures) -> str:
 
 
 def _p(value: float | None) -> str:
-    return f"< {figure(0.001, 3)}" if value is not None and value < 0.001 else figure(value, 3)
+    return f"<\xa0{figure(0.001, 3)}" if value is not None and value < 0.001 else figure(value, 3)
 
 
 def _compared(row: Figures) -> list[str]:

@@ -50,7 +50,7 @@ def data(facts: Facts) -> Iterator[Part]:
 def segmentation(facts: Facts) -> Iterator[Part]:
     study, how, none = facts.study, facts.segmenting, _("none")
     yield " ".join(cutting(facts))
-    states = Counter(session.get_alignment_display() for session in facts.sessions)
+    states = Counter(session.get_alignment_display() for session in facts.recorded)
     rows = [[state, count(n)] for state, n in states.most_common()]
     yield Table(_("Alignment of speech and log"), [_("State"), _("Sessions")], rows)
     rows = [

@@ -87,7 +87,7 @@ def test_a_long_session_is_shown_in_stretches_with_or_without_times(study, lead,
 
 def test_the_report_stands_alone_and_prints_the_pages_numbers(study, lead, segments, client_of):
     client = client_of(lead)
-    report = get(client, "findings-report", study, download=1).text
+    report = get(client, "findings-report", study, download=1).text.replace("\xa0", " ")
     assert not re.search(r'<script|<button|(src|href)="(?!data:)', report)
     printed = []
     for row in get(client, "agreement", study).context["rows"]:
@@ -110,6 +110,7 @@ def test_the_report_has_a_screenings_figures_but_no_participant(study, lead, vie
     for member in (lead, viewer):
         report = get(client_of(member), "findings-report", study).text
         assert f"was {figures['headline']['f1']['mean']:.2f}" in report and "not a diagnosis" in report
+        assert "one clock" not in report
         assert f"{figures['groups']['tfidf']['overall']['difference']:.3f}".replace("-", "−") in report
         assert rows[0][0] not in report and (f">{rows[0][4]}<" in report) == member.is_lead
 
