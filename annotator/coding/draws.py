@@ -9,7 +9,7 @@ import numpy as np
 
 from annotator.codebooks.models import Example
 from annotator.coding.models import Assignment, Draw, Purpose, Round
-from annotator.corpus.models import Segment
+from annotator.corpus.models import Segment, Session
 from annotator.studies.models import Member, Study
 
 FINISHED = 0.95  # of a draw's members, to be coded before it stands for the corpus
@@ -26,10 +26,10 @@ def candidates(study: Study, coders: Sequence[Member], per_segment: int = 1, lan
     segments = Segment.objects.live(study).in_order()
     if language:
         segments = segments.filter(session__language=language)
-    found = [Candidate(*row) for row in segments.values_list("id", "session_id", "session__language")]
-    languages = {segment.language for segment in found}
-    readable = {code for code in languages if sum(coder.reads(code) for coder in coders) >= per_segment}
-    return [segment for segment in found if segment.language in readable]
+    spoken = Session.objects.live(study).values_list("language", flat=True).distinct()
+    readable = [code for code in spoken if sum(coder.reads(code) for coder in coders) >= per_segment]
+    rows = segments.filter(session__language__in=readable).values_list("id", "session_id", "session__language")
+    return list(map(Candidate._make, rows))
 
 
 def draw(
