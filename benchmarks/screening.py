@@ -1,6 +1,6 @@
 """Time the screening analysis of a table, and check that it finds nothing once the outcomes are shuffled.
 
-python benchmarks/screening.py FILE [--shuffles 20] [--test-shuffles 2000]
+python benchmarks/screening.py FILE [--shuffles 20] [--classifiers lda knn] [--test-shuffles 2000]
 
 The texts are embedded first, outside the timing. Each of the `--shuffles` repeats the whole nested cross-validation.
 Each of the `--test-shuffles` repeats the overall t-test, on participants' means and on all responses pooled.
@@ -20,12 +20,12 @@ from modeling.classifiers import CLASSIFIERS
 from modeling.encoder import DEFAULT_ENCODER
 
 
-def shuffled_classifiers(similarities: screening.Similarities, truth: np.ndarray, count: int) -> None:
+def shuffled_classifiers(similarities: screening.Similarities, truth: np.ndarray, count: int, tried: list[str]) -> None:
     rng, found, slowest = np.random.default_rng(1), [], 0.0
-    kinds = [(embedding, name) for embedding in similarities for name in CLASSIFIERS]
+    kinds = [(embedding, name) for embedding in similarities for name in tried]
     for _ in range(count):
         started = time.process_time()
-        trial = screening.cross_validate(similarities, rng.permutation(truth), 0)
+        trial = screening.cross_validate(similarities, rng.permutation(truth), 0, classifiers=tried)
         slowest = max(slowest, time.process_time() - started)
         headline = trial.figures(trial.tuned(trial.usable()))
         paper = trial.figures(np.full(screening.FOLDS, trial.best(trial.usable())))
@@ -53,6 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("file", type=Path)
     parser.add_argument("--shuffles", type=int, default=20)
+    parser.add_argument("--classifiers", nargs="+", choices=list(CLASSIFIERS), default=list(CLASSIFIERS))
     parser.add_argument("--test-shuffles", type=int, default=2000)
     options = parser.parse_args()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.settings")
@@ -74,7 +75,7 @@ def main() -> None:
     if options.test_shuffles:
         shuffled_tests(known, outcomes[outcomes != ""] == target, options.test_shuffles)
     if options.shuffles > 1:
-        shuffled_classifiers(known, outcomes[outcomes != ""] == target, options.shuffles)
+        shuffled_classifiers(known, outcomes[outcomes != ""] == target, options.shuffles, options.classifiers)
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ def _qda(x: np.ndarray, y: np.ndarray, test: np.ndarray, seed: int) -> np.ndarra
 
 def _svc(x: np.ndarray, y: np.ndarray, test: np.ndarray, seed: int) -> np.ndarray:
     """The solver's time grows with C. Once the hinge loss is as low as any plane's, no larger C changes the plane."""
-    signs, rows = np.where(y, 1.0, -1.0), []
+    signs, rows = np.where(y, 1.0, -1.0), list[np.ndarray]()
     least = _least_hinge_loss(x, signs)
     for penalty in PENALTIES:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

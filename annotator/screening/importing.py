@@ -180,7 +180,7 @@ def _add_responses(batch: Batch, sessions: list[Session], made: Plan, places: di
         for item, text in made.said[session.name].items():
             place, name, stimulus = places[item], f"{session.name}-{item}", made.stimuli[item]
             said.append((session.pk, place, name, place, text, {data.ITEM: item}))
-            done.append((session.pk, 2 * place, f"{name}-start", place, shown, stimulus, item, stimulus))
+            done.append((session.pk, 2 * place, f"{name}-start", float(place), shown, stimulus, item, stimulus))
             done.append((session.pk, 2 * place + 1, f"{name}-end", place + 0.5, answered, "", item, stimulus))
     bulk.insert(Utterance, ("session_id", "position", "source_id", "start", "text", "extra"), said)
     names = ("session_id", "position", "source_id", "time", "action", "input", "context", "problem")
