@@ -40,7 +40,7 @@ def compute(scope: Scope, progress: Progress) -> tuple[dict[str, Any], dict[str,
     if not len(coded):
         raise Refusal(_("The selected sessions have no labels yet."))
     learners = Learners(scope.material, coded, SEED)
-    trials = [trial for method in _methods(scope) for trial in _plan(scope, learners, method, coded)]
+    trials = [trial for method in methods(scope) for trial in _plan(scope, learners, method, coded)]
     _train(learners, trials, part(progress, 0, 0.9))
     cells = []
     for number, trial in enumerate(trials):
@@ -62,7 +62,7 @@ def compute(scope: Scope, progress: Progress) -> tuple[dict[str, Any], dict[str,
     return scope.about() | result, arrays
 
 
-def _methods(scope: Scope) -> list[Method]:
+def methods(scope: Scope) -> list[Method]:
     options = scope.options
     known = {"english": COLLABORATION_ENCODER, "multilingual": DEFAULT_ENCODER}
     encoder = encoder_name(scope.material.study) if options.encoder == "study" else known.get(options.encoder, "")
