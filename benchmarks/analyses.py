@@ -24,7 +24,7 @@ from django.core.management import call_command
 from scipy.special import ndtr
 
 from modeling.evaluation import fold_auc
-from modeling.resampling import GroupBootstrap
+from modeling.resampling import GroupBootstrap, group_interval
 
 # They give the networks something to learn, and say nothing about collaboration.
 RULES = {
@@ -64,7 +64,7 @@ def logged_study(folder: Path, name: str) -> None:
     call_command("import", name, *map(str, sorted(folder.glob("*/*.csv"))), "--language", "en")
     study = study_named(name)
     dimension = editing.save_dimension(Dimension(study=study), {"en": "Made by rules"}, Kind.ANY, ())
-    codes = {code: editing.add_code(dimension, code).pk for code in (*RULES, "after_adding", "before_robot")}
+    codes = {code: editing.add_code(dimension, code).pk for code in (*RULES, "added", "robot")}
     segments = list(Segment.objects.live(study).in_order().select_related("event_before", "event_after"))
     rng, coder, answers = random.Random(0), imported_coder(study, "Rules").pk, []
     for segment in rng.sample(segments, 400):
@@ -109,7 +109,7 @@ def coverage(samples: int = 400) -> None:
             truth = rng.random(len(groups)) < 0.25
             scores = truth * rng.normal(1, spread, count)[groups] + rng.normal(size=len(groups))
             held_out = truth, scores, groups % folds, np.ones(len(groups))
-            auc, grouped = fold_auc(*held_out)[0], bootstrap.interval(bootstrap.aucs(*held_out, groups))
+            auc, grouped = fold_auc(*held_out)[0], group_interval(bootstrap.aucs(*held_out, groups), count)
             hits += [auc.low < true < auc.high, grouped[0] < true < grouped[1]]
         print(f"{count} groups, {folds} folds, spread {spread}: DeLong, groups {(hits / samples).round(3)}")
 

@@ -50,18 +50,19 @@ class GroupBootstrap:
         sums = np.array([np.bincount(members, each, len(self.names)) for each in (values * weights, weights)])
         return _divided(*np.einsum("ig,gr->ir", sums, self.counts))
 
-    def interval(self, replicates: np.ndarray) -> tuple[float, float] | None:
-        """The 95% percentile interval, or None with too few groups or no spread.
 
-        Plain percentiles are too narrow for the twenty or so groups of a usual study. These are moved out to where
-        Student's t and the unbiased variance would put the ends for a mean.
-        """
-        defined, size = replicates[np.isfinite(replicates)], len(self.names)
-        if len(defined) < REPLICATES / 2:
-            return None
-        tail = ndtr(-np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.975))
-        low, high = np.quantile(defined, [tail, 1 - tail]).tolist()
-        return (low, high) if high - low > 1e-9 else None
+def group_interval(replicates: np.ndarray, size: int) -> tuple[float, float] | None:
+    """The 95% percentile interval from `size` groups, or None with too few groups or no spread.
+
+    Plain percentiles are too narrow for the twenty or so groups of a usual study. These are moved out to where
+    Student's t and the unbiased variance would put the ends for a mean.
+    """
+    defined = replicates[np.isfinite(replicates)]
+    if len(defined) < REPLICATES / 2:
+        return None
+    tail = ndtr(-np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.975))
+    low, high = np.quantile(defined, [tail, 1 - tail]).tolist()
+    return (low, high) if high - low > 1e-9 else None
 
 
 def _divided(above: np.ndarray, below: np.ndarray) -> np.ndarray:

@@ -40,7 +40,7 @@ class Screen(NamedTuple):
 
 def misclassified(analysis: Analysis, own_threshold: bool, trials: Collection[int], code: str = "") -> list[Error]:
     """Of these trials, and of one code or all. The most confident come first."""
-    arrays, found = saved.read(analysis), list[Error]()
+    arrays, found = saved.read(analysis, without="described"), list[Error]()
     names = [each["name"] for each in (analysis.result or {})["codes"]]
     wanted = np.array([code in ("", name) for name in names], bool)
     for trial in sorted(trials):

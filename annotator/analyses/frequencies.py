@@ -12,7 +12,7 @@ from annotator.coding.labels import Labels
 from annotator.detectors.evaluation import SEED
 from annotator.jobs.progress import Progress
 from modeling.evaluation import rate
-from modeling.resampling import GroupBootstrap
+from modeling.resampling import GroupBootstrap, group_interval
 
 
 def compute(scope: Scope, progress: Progress) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -67,7 +67,7 @@ def _rates(scope: Scope, shares: np.ndarray, rows: np.ndarray) -> list[dict[str,
                 "disputed": int(material.disputed[rows, code].sum()),
                 "n": len(own),
                 "rate": asdict(rate(*values)),
-                "grouped": bootstrap.interval(bootstrap.means(*values, material.groups[own])),
+                "grouped": group_interval(bootstrap.means(*values, material.groups[own]), len(bootstrap.names)),
             }
         )
     return found

@@ -11,7 +11,7 @@ from annotator.analyses.options import Slice
 from annotator.analyses.scope import Scope
 from annotator.detectors.evaluation import SEED
 from modeling.evaluation import Difference, fold_auc, holm, paired_auc, why_no_auc
-from modeling.resampling import GroupBootstrap
+from modeling.resampling import GroupBootstrap, group_interval
 from modeling.training import Outcome
 
 
@@ -19,47 +19,49 @@ class Cell:
     """One trial's test rows, or a part of them. Cells with the same rows draw the same resamples."""
 
     def __init__(
-        self, scope: Scope, trial: int, part: Slice, rows: np.ndarray, outcome: Outcome, reason: str | None
+        self, scope: Scope, trial: int, part: Slice, within: np.ndarray, outcome: Outcome, reason: str | None
     ) -> None:
+        """`within` has the rows of all its segments, coded or not."""
         material, weights = scope.material, scope.sample.weights
         self.trial, self.part = trial, part
-        known = ~np.isnan(material.labels[rows])
-        tested = known & (weights[rows] > 0)
-        self.bootstrap = GroupBootstrap(material.groups[rows[tested.any(1)]], SEED)
+        known, sampled = ~np.isnan(material.labels[within]), weights[within] > 0
+        tested = known & sampled
+        bootstrap = GroupBootstrap(material.groups[within[tested.any(1)]], SEED)
+        self.groups = len(bootstrap.names)
         self.figures: list[dict[str, Any]] = []
         self.held_out: dict[int, tuple[np.ndarray, ...]] = {}  # these two by code, for those that have an AUC
         self.replicates: dict[int, np.ndarray] = {}
-        everything = np.isin(scope.sessions, scope.sessions[rows])
-        disputes = (material.disputed & (weights > 0))[everything].sum(0).tolist()
-        for code, disputed in enumerate(disputes):
-            own = rows[tested[:, code]]
+        for code, disputed in enumerate((material.disputed[within] & sampled).sum(0).tolist()):
+            own = within[tested[:, code]]
             truth, unsampled = material.labels[own, code] == 1, known[:, code].any() and not len(own)
             self.figures.append({"n": len(own), "cases": int(truth.sum()), "disputed": disputed})
             self.figures[code]["reason"] = reason or ("no_sample" if unsampled else None)
             if not self.figures[code]["reason"]:
                 held_out = truth, outcome.scores[own, code], outcome.folds[own], weights[own, code]
-                self._judge(code, held_out, material.groups[own])
+                self._judge(code, held_out, material.groups[own], bootstrap)
 
-    def _judge(self, code: int, held_out: tuple[np.ndarray, ...], groups: np.ndarray) -> None:
+    def _judge(
+        self, code: int, held_out: tuple[np.ndarray, ...], groups: np.ndarray, bootstrap: GroupBootstrap
+    ) -> None:
         truth, scores, folds, weights = held_out
         if reason := why_no_auc(truth, scores, folds):
             self.figures[code]["reason"] = reason
             return
         auc, per_fold = fold_auc(truth, scores, folds, weights)
         self.held_out[code] = held_out
-        self.replicates[code] = self.bootstrap.aucs(truth, scores, folds, weights, groups)
+        self.replicates[code] = bootstrap.aucs(truth, scores, folds, weights, groups)
         self.figures[code] |= {
             "auc": asdict(auc),
             "sd": float(np.std(per_fold, ddof=1)) if len(per_fold) > 1 else None,
             "folds": len(per_fold),
-            "grouped": self.bootstrap.interval(self.replicates[code]),
+            "grouped": group_interval(self.replicates[code], self.groups),
         }
 
     def mean(self, codes: Sequence[int]) -> dict[str, Any] | None:
         if not codes or not self.replicates:
             return None
         value = float(np.mean([self.figures[code]["auc"]["value"] for code in codes]))
-        grouped = self.bootstrap.interval(np.mean([self.replicates[code] for code in codes], axis=0))
+        grouped = group_interval(np.mean([self.replicates[code] for code in codes], axis=0), self.groups)
         return {"value": value, "codes": len(codes), "grouped": grouped}
 
 
@@ -70,7 +72,7 @@ def summaries(cells: Sequence[Cell], side_by_side: bool) -> list[dict[str, Any]]
         {
             "trial": cell.trial,
             "part": cell.part,
-            "groups": len(cell.bootstrap.names),
+            "groups": cell.groups,
             "codes": cell.figures,
             "mean": cell.mean(shared if side_by_side else list(cell.replicates)),
         }
@@ -93,5 +95,5 @@ def _compared(first: Cell, second: Cell, code: int) -> dict[str, Any]:
         return asdict(Difference()) | {"grouped": None, "reason": reason}
     truth, scores, folds, weights = first.held_out[code]
     difference = paired_auc(truth, scores, second.held_out[code][1], folds, weights)
-    grouped = first.bootstrap.interval(first.replicates[code] - second.replicates[code])
+    grouped = group_interval(first.replicates[code] - second.replicates[code], first.groups)
     return asdict(difference) | {"grouped": grouped, "reason": None}

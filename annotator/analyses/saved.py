@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from annotator.analyses.models import Analysis, Kind
 from annotator.analyses.options import Options, check, selected
+from annotator.analyses.wording import usual_title
 from annotator.coding.blindness import blind_since
 from annotator.coding.labels import counted_answers
 from annotator.detectors import runs
@@ -35,7 +36,7 @@ def start(member: Member, kind: str, options: Options, title: str = "") -> Analy
     check(kind, options, selected(member.study, options))
     if kind != Kind.FREQUENCIES and not counted_answers(member.study).exists():
         raise Refusal(_("This study has no labels yet."))
-    chosen, title = asdict(options), title.strip() or str(Kind(kind).label)
+    chosen, title = asdict(options), title.strip() or usual_title(kind, options)
     only, job = chosen.pop("only"), queueing.enqueue(member, run, title)
     return member.study.analyses.create(member=member, kind=kind, title=title, options=chosen, only=only, job=job)
 
@@ -67,11 +68,11 @@ def _folder(study: int) -> str:
     return f"analyses/{study}"
 
 
-def read(analysis: Analysis) -> dict[str, np.ndarray]:
+def read(analysis: Analysis, without: str = "") -> dict[str, np.ndarray]:
     if analysis.result is None:
         raise Refusal(_("This analysis has no results."))
     with default_storage.open(analysis.file.name) as file, np.load(file, allow_pickle=False) as arrays:
-        return dict(arrays)
+        return {name: arrays[name] for name in arrays if name != without}
 
 
 def visible(member: Member) -> QuerySet[Analysis]:

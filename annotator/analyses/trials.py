@@ -29,7 +29,8 @@ class Trial:
     method: Method
     train: Slice
     test: Slice
-    rows: np.ndarray  # the coded ones of the test slice
+    within: np.ndarray  # the rows of the test slice
+    rows: np.ndarray  # and the coded ones among them
     splits: list[Split]
     reason: str | None  # why it cannot be run
     outcome: Outcome = field(default_factory=lambda: Outcome.empty((0, 0)))
@@ -45,8 +46,8 @@ def compute(scope: Scope, progress: Progress) -> tuple[dict[str, Any], dict[str,
     cells = []
     for number, trial in enumerate(trials):
         progress(0.9 + 0.1 * number / len(trials), _("Resampling groups"))
-        parts = scope.slices([scope.options.split], trial.rows) if scope.options.split else []
-        for name, rows in [({}, trial.rows), *((name, rows) for name, rows in parts if len(rows))]:
+        parts = scope.slices([scope.options.split], trial.within) if scope.options.split else []
+        for name, rows in [({}, trial.within), *((name, rows) for name, rows in parts if len(rows))]:
             cells.append(judging.Cell(scope, number, name, rows, trial.outcome, trial.reason))
     side_by_side = scope.kind in (Kind.INPUTS, Kind.COMPARISON)
     result = {
@@ -73,10 +74,11 @@ def methods(scope: Scope) -> list[Method]:
 
 
 def _plan(scope: Scope, learners: Learners, method: Method, coded: np.ndarray) -> list[Trial]:
-    slices, trials = scope.slices(scope.options.by, coded), []
+    slices = [(name, rows, np.intersect1d(rows, coded)) for name, rows in scope.slices(scope.options.by, scope.rows)]
+    trials = []
     folds = FOLDS if scope.kind == Kind.COMPARISON else method.folds
-    for source, train in slices:
-        for target, test in slices if scope.kind == Kind.TRANSFER else [(source, train)]:
+    for source, rows, train in slices:
+        for target, within, test in slices if scope.kind == Kind.TRANSFER else [(source, rows, train)]:
             splits = apart(train, test, scope.material.groups, folds, SEED)
             obstacles = {
                 "no_labels": not len(test),
@@ -84,7 +86,8 @@ def _plan(scope: Scope, learners: Learners, method: Method, coded: np.ndarray) -
                 "no_log": learners.lacks_log(method, train) or learners.lacks_log(method, test),
                 "one_group": not splits,
             }
-            trials.append(Trial(method, source, target, test, splits, next(filter(obstacles.get, obstacles), None)))
+            reason = next(filter(obstacles.get, obstacles), None)
+            trials.append(Trial(method, source, target, within, test, splits, reason))
     return trials
 
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from annotator.analyses.options import LANGUAGE, Slice
+from annotator.analyses.models import Kind
+from annotator.analyses.options import LANGUAGE, Options, Slice
 from annotator.codebooks.book import in_readers_language
 from annotator.detectors import advice
 from annotator.studies.languages import language_name
@@ -76,3 +77,8 @@ def direction(trial: Mapping[str, Any]) -> str:
 
 def trial_name(trial: Mapping[str, Any]) -> str:
     return f"{direction(trial)} · {method_name(trial)}" if trial["train"] else method_name(trial)
+
+
+def usual_title(kind: str, options: Options) -> str:
+    model = str(MODELS[options.model]) if kind in (Kind.VALIDATION, Kind.TRANSFER) else ""
+    return " · ".join(filter(None, [str(Kind(kind).label), " × ".join(map(key_name, options.by)), model]))[:200]

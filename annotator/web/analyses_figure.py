@@ -11,14 +11,16 @@ from annotator.web.analyses_tables import column_name
 from annotator.web.charts import FAINT, TARGET, WIDTH, Estimate, element, text
 from annotator.web.tags import count, figure
 
-LEFT, RIGHT, ROW, TOP = 290, WIDTH - 150, 19, 30
+RIGHT, ROW, TOP = WIDTH - 120, 19, 30
+LONGEST, LETTER = 52, 6.2  # characters of a label, and their usual width
 GREY = "#7d8699"
 Line = tuple[Estimate, Sequence[float] | None]  # with the interval over groups
 
 
 def draw(analysis: Analysis) -> str:
     blocks = _blocks(analysis)
-    x, levels = charts.axis([], LEFT, RIGHT)
+    longest = max([25, *(len(each.label) for _name, lines in blocks for each, _grouped in lines)])
+    x, levels = charts.axis([], 20 + LETTER * min(longest, LONGEST), RIGHT)
     bottom = TOP + sum(ROW * (len(lines) + 1) + 8 for _name, lines in blocks)
     parts: list[str] = []
     for level, label in levels.items():
@@ -42,7 +44,7 @@ def draw(analysis: Analysis) -> str:
 
 def _line(line: Line, x: Callable[[float], float], y: float) -> list[str]:
     each, grouped = line
-    parts: list[str] = [text(each.label, LEFT - 12, y, "end", 46), text(each.note, RIGHT + 14, y, "start")]
+    parts: list[str] = [text(each.label, x(0) - 12, y, "end", LONGEST), text(each.note, RIGHT + 14, y, "start")]
     pen = {"y1": y, "y2": y, "stroke": each.colour}
     if grouped:
         parts.append(element("line", x1=x(grouped[0]), x2=x(grouped[1]), stroke_width=11, opacity=0.3, **pen))

@@ -81,7 +81,7 @@ class AnalysisForm(forms.Form):
     @staticmethod
     def _initial(kind: Kind, like: Analysis | None) -> dict[str, Any]:
         if like:
-            return {**like.options, "title": like.title}
+            return dict(like.options)
         return {"by": [options.LANGUAGE], "model": "think-aloud" if kind == Kind.VALIDATION else "default"}
 
     def main_fields(self) -> list[forms.BoundField]:

@@ -35,8 +35,7 @@ def context(analysis: Analysis) -> dict[str, Any]:
     return about | {
         "tables": _matrices(result) if analysis.kind == Kind.TRANSFER else [_by_code(analysis.kind, result)],
         "pairs": [_pair(pair, codes, trials) for pair in result["pairs"]],
-        "method": "" if analysis.kind in (Kind.INPUTS, Kind.COMPARISON) else wording.method_name(trials[0]),
-        "encoders": sorted({(*t["encoder"], str(wording.MODELS[t["model"]])) for t in trials if t["encoder"]}),
+        "methods": list(dict.fromkeys((wording.method_name(t), *(t["encoder"] or ("", ""))) for t in trials)),
         "misread": any(trial["misread"] for trial in trials),
         "unlogged": sum(t["unlogged"] for t in {str(t["test"]): t for t in trials if t["unlogged"]}.values()),
     }
@@ -62,7 +61,7 @@ def _shown(cell: Mapping[str, Any], code: int) -> dict[str, Any]:
 
 def _mean(cell: Mapping[str, Any]) -> dict[str, Any]:
     mean = cell["mean"]
-    return mean | {"auc": {"value": mean["value"]}} if mean else {"why": _("No code has an AUC here.")}
+    return mean | {"auc": mean, "groups": cell["groups"]} if mean else {"why": _("No code has an AUC here.")}
 
 
 def _by_code(kind: str, result: Result) -> Table:

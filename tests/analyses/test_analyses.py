@@ -147,6 +147,14 @@ def test_a_code_of_one_group_has_no_auc_rather_than_one_half(study, codes, analy
     assert analyse("validation").result["cells"][0]["codes"][0]["reason"] == "untrained"
 
 
+def test_a_dispute_is_counted_even_in_a_session_with_no_label(study, codes, analyse):
+    (alone,) = cast.segments(study, 1, "alone")
+    talk.import_labels(study, [alone, *talk.sessions(study, 5, 12)], codes)
+    talk.import_labels(study, [alone], codes, coder="other", choose=lambda segment, codes: codes)
+    figures = analyse("validation", model="bag-of-words").result["cells"][0]["codes"]
+    assert [(each["n"], each["disputed"]) for each in figures] == [(60, 1)] * 2
+
+
 def add_log(segments, action):
     """One event of each segment's own."""
     for segment in segments:
@@ -172,6 +180,11 @@ def test_the_five_inputs_find_a_code_that_only_the_log_shows(study, codes, analy
     assert float(table["log"]["auc"]) == 1 and float(table["text"]["auc"]) < 0.7 and table["log"]["folds"] == "3"
     assert [cell["mean"]["codes"] for cell in analysis.result["cells"]] == [1] * 5
     assert ">best<" in fetch("analysis", analysis.pk)
+    call_command(
+        "evaluate", study.name, "--recipe", "collaboration", "--inputs", "log-text", stdout=(out := io.StringIO())
+    )
+    row = table["log-text"]
+    assert all(words in out.getvalue() for words in (f"AUC {float(row['auc']):.3f}", f"SD {float(row['sd']):.3f}"))
 
 
 @pytest.mark.any_database

@@ -11,7 +11,7 @@ from modeling.evaluation import holm, paired_auc, rate
 from modeling.folds import apart
 from modeling.inputs import Inputs, action_counts
 from modeling.network import Network, Settings
-from modeling.resampling import GroupBootstrap
+from modeling.resampling import GroupBootstrap, group_interval
 
 
 def test_the_paired_test_matches_the_reference():
@@ -68,7 +68,8 @@ def test_a_replicate_is_the_statistic_of_the_groups_that_were_drawn(seed):
 @pytest.mark.parametrize(("groups", "cases"), [(np.arange(60) % 4, 30), (np.arange(60) // 6, 12)])
 def test_too_few_groups_give_no_interval(groups, cases):
     bootstrap, scores = GroupBootstrap(groups, 0), np.random.default_rng(0).random(60)
-    assert bootstrap.interval(bootstrap.aucs(np.arange(60) < cases, scores, 0 * groups, np.ones(60), groups)) is None
+    replicates = bootstrap.aucs(np.arange(60) < cases, scores, 0 * groups, np.ones(60), groups)
+    assert group_interval(replicates, len(bootstrap.names)) is None
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -68,6 +68,7 @@ def _sentence(code: str, figures: Figures) -> str:
     if figures["reason"]:
         return f"{code}: AUC undefined, n {figures['n']}. {REASONS[figures['reason']]}"
     interval = "" if auc["low"] is None else f" ({auc['low']:.3f} to {auc['high']:.3f})"
+    interval += "" if figures["auc_sd"] is None else f", SD {figures['auc_sd']:.3f} over {figures['folds']} folds"
     sample = "random sample" if figures["sampling"] == "random" else "unknown sampling"
     counts = f"n {figures['n']} with {figures['cases']} cases, {figures['disputed']} disputed left out"
     return f"{code}: AUC {auc['value']:.3f}{interval}, {counts}; unseen groups, {sample}"
