@@ -129,7 +129,6 @@ def main() -> None:
         timed(name, "transfer", by=["language"], split="platform")
         timed(name, "transfer", by=["language", "platform"])
         timed(name, "transfer", by=["language"], split="platform", model="think-aloud")
-        timed(name, "comparison")
     else:
         logged_study(options.data, name)
         timed(name, "inputs")
