@@ -33,12 +33,12 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
     django.setup()
     from annotator.detectors.material import Material
-    from annotator.detectors.vectors import Embedder, encoder_name
+    from annotator.detectors.vectors import Embedder
     from annotator.jobs.progress import silent
     from annotator.studies.team import study_named
 
     material = Material(study_named(options.study))
-    features = material.features(Embedder.named(encoder_name(material.study)), silent)[0]
+    features = material.features(Embedder.of(material.study), silent)[0]
     found = []
     for seed in range(options.draws):
         drawn = np.random.default_rng(seed).permutation(len(material.ids)) < options.labels

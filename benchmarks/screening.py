@@ -58,6 +58,7 @@ def main() -> None:
     options = parser.parse_args()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.settings")
     django.setup()
+    from annotator.detectors.vectors import Embedder
     from annotator.formats import responses, table
     from annotator.management.base import migrate_if_needed
     from annotator.screening import analysis, data
@@ -65,9 +66,10 @@ def main() -> None:
     migrate_if_needed()
     given = responses.read(table.read_table(options.file.read_bytes(), responses.is_known)).responses
     target = data.default_target(Counter(given.outcomes.values()))
-    names, similarities, _ = analysis.measure(given, DEFAULT_ENCODER)
+    embedder = Embedder.named(DEFAULT_ENCODER)
+    names, similarities, _ = analysis.measure(given, embedder)
     wall, cpu = time.perf_counter(), time.process_time()
-    figures = analysis.analyse(given, target, DEFAULT_ENCODER).figures
+    figures = analysis.analyse(given, target, embedder).figures
     print(f"Whole analysis, once embedded: {time.perf_counter() - wall:.1f} s, {time.process_time() - cpu:.1f} CPU s")
     print(f"F1 {figures['headline']['f1']['mean']:.3f}, baseline {figures['baseline_f1']:.3f}", flush=True)
     outcomes = np.array([given.outcomes.get(name, "") for name in names])

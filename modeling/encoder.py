@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +16,8 @@ DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEPTHS = (5 / 12, 9 / 12)
 TOKENS_PER_BATCH = 1024
 MARKERS = ("modules.json", "config.json")
+# Where to part a long text, the best first: after a sentence, at a space, anywhere.
+_SEAMS = (re.compile(r"(?<=[.!?\n])\s|(?<=[。！？])"), re.compile(r"\s"), re.compile(""))
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
@@ -51,6 +54,32 @@ def load_model(name: str) -> Any:
         return SentenceTransformer(source, local_files_only=True)
     except (OSError, ValueError):
         return SentenceTransformer(source)
+
+
+def encode_whole(model: Any, texts: Sequence[str]) -> np.ndarray:
+    """A sentence-transformers model's embeddings, of unit length.
+
+    Its own `encode` drops whatever lies past its limit. Here such a text is parted until each piece fits, and the
+    pieces' embeddings are averaged by their number of tokens.
+    """
+    if getattr(model[0], "auto_model", None) is None:  # static embeddings have no limit
+        return model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+    pieces = [(row, *piece) for row, text in enumerate(texts) for piece in _fitting(model, text)]
+    rows, parts, lengths = zip(*pieces, strict=True)
+    vectors = model.encode(list(parts), batch_size=16, show_progress_bar=False)
+    sums = np.zeros((len(texts), vectors.shape[1]))
+    np.add.at(sums, np.array(rows), vectors * np.array(lengths)[:, None])
+    return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+
+
+def _fitting(model: Any, text: str) -> list[tuple[str, int]]:
+    length = len(model.tokenizer(text, verbose=False)["input_ids"])
+    if length <= model.max_seq_length or len(text) < 4:
+        return [(text, length)]
+    middle = len(text) // 2
+    found = (match for seam in _SEAMS if (match := list(seam.finditer(text, middle // 2, middle + middle // 2))))
+    at = min((match.start() for match in next(found)), key=lambda start: abs(start - middle))
+    return [piece for half in (text[:at], text[at:]) if half.strip() for piece in _fitting(model, half.strip())]
 
 
 class Encoder:

@@ -73,13 +73,10 @@ class Embedder:
         return self._cached(f"layers {encoder.DEPTHS}", texts, encode, progress).reshape(len(texts), 2, -1)
 
     def sentences(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
-        """The model's own final embedding, as the published recipes use it."""
+        """The model's own final embedding, as the published recipes use it, but with no text cut short."""
         model = cache(lambda: _loading(self.name, lambda: encoder.load_model(self.name)))
-
-        def encode(some: list[str]) -> np.ndarray:
-            return model().encode(some, normalize_embeddings=True, show_progress_bar=False)
-
-        return self._cached("sentence", texts, encode, progress).astype(np.float32)
+        vectors = self._cached("sentence", texts, lambda some: encoder.encode_whole(model(), some), progress)
+        return vectors.astype(np.float32)
 
     def _cached(
         self, kind: str, texts: Sequence[str], encode: Encode, progress: Progress, chunk: int = CHUNK

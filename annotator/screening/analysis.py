@@ -32,7 +32,7 @@ class Analysis(NamedTuple):
     people: dict[str, Figures]  # by name
 
 
-def measure(responses: Responses, encoder: str, progress: Progress = silent) -> Measured:
+def measure(responses: Responses, embedder: Embedder, progress: Progress = silent) -> Measured:
     """Reads no outcome."""
     names, items = sorted(name for name, said in responses.said.items() if said), list(responses.stimuli)
     if not names:
@@ -43,17 +43,18 @@ def measure(responses: Responses, encoder: str, progress: Progress = silent) -> 
     every, pairs = [*responses.stimuli.values(), *said], (stimuli, len(items) + np.arange(len(said)))
     terms, kind = texts.terms(every)
     by_terms, vocabulary = similarity.tfidf_cosines(terms, *pairs)
-    embedder = Embedder.named(encoder, progress)
-    by_meaning = similarity.cosines(texts.whole(embedder, every, progress), *pairs)
+    by_meaning = similarity.cosines(embedder.sentences(every, progress), *pairs)
     found = {name: np.full(given.shape, np.nan) for name in ("tfidf", "sbert")}
     found["tfidf"][given], found["sbert"][given] = by_terms, by_meaning
     method = {"terms": kind, "vocabulary": vocabulary, "encoder": embedder.name, "revision": embedder.revision}
     return Measured(names, found, method)
 
 
-def analyse(responses: Responses, target: str, encoder: str, progress: Progress = silent, seed: int = SEED) -> Analysis:
+def analyse(
+    responses: Responses, target: str, embedder: Embedder, progress: Progress = silent, seed: int = SEED
+) -> Analysis:
     """The cases are those with the `target` outcome. Without one, there are only similarities."""
-    names, similarities, method = measure(responses, encoder, part(progress, 0, 0.5))
+    names, similarities, method = measure(responses, embedder, part(progress, 0, 0.5))
     outcomes = np.array([responses.outcomes.get(name, "") if target else "" for name in names])
     known = outcomes != ""
     truth, labelled = outcomes[known] == target, {name: values[known] for name, values in similarities.items()}

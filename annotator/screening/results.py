@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.coding.blindness import blind_since
-from annotator.detectors.vectors import encoder_name
+from annotator.detectors.vectors import Embedder
 from annotator.errors import Refusal
 from annotator.jobs import queueing
 from annotator.jobs.models import Job
@@ -81,7 +81,7 @@ def update(study: Study, progress: Progress = silent) -> None:
 
     basis, responses, target = data.basis(study), data.load(study), data.target_of(study)
     ids = dict(Participant.objects.live(study).values_list("session__name", "pk"))
-    figures, scored = analyse(responses, target, encoder_name(study), progress)
+    figures, scored = analyse(responses, target, Embedder.of(study, progress), progress)
     with transaction.atomic():
         if data.basis(Study.objects.select_for_update().get(pk=study.pk)) != basis:  # perhaps by an erasure
             raise Refusal(_("The study changed during the analysis. Run it again."))

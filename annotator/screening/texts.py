@@ -1,26 +1,13 @@
-"""Stimuli and responses as terms and as sentence embeddings."""
+"""Stimuli and responses as terms."""
 
 import re
 from collections.abc import Sequence
-from functools import cache
 from importlib.util import find_spec
 
-import numpy as np
-
 from annotator.coding.desk.echoes import WORD
-from annotator.detectors.vectors import Embedder, _loading
-from annotator.jobs.progress import Progress, silent
-from modeling import encoder, similarity
 
 HANGUL = re.compile("[\uac00-\ud7af]")
 NOUNS = ("NNG", "NNP")  # Kiwi's tags for common and proper nouns
-
-
-def whole(embedder: Embedder, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
-    """The model's final embedding, with no text cut short."""
-    model = cache(lambda: _loading(embedder.name, lambda: encoder.load_model(embedder.name)))
-    vectors = embedder._cached("whole sentence", texts, lambda some: similarity.encode_whole(model(), some), progress)
-    return vectors.astype(np.float32)
 
 
 def terms(texts: Sequence[str]) -> tuple[list[list[str]], str]:

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from annotator.screening import texts
-from modeling import classifiers, comparison, screening, similarity
+from modeling import classifiers, comparison, encoder, screening, similarity
 from tests.reference import cases
 from tests.screening.readers import WordModel
 
@@ -73,7 +73,7 @@ def test_every_word_of_a_long_text_counts(length):
     text, unlimited = " ".join(f"w{n}" + "." * (n % 7 == 0) for n in range(length)), WordModel()
     unlimited.max_seq_length = 1000
     whole = unlimited.encode([text])
-    assert similarity.encode_whole(WordModel(), [text]) == pytest.approx(whole / np.linalg.norm(whole), abs=1e-5)
+    assert encoder.encode_whole(WordModel(), [text]) == pytest.approx(whole / np.linalg.norm(whole), abs=1e-5)
 
 
 def test_korean_is_counted_by_its_nouns():

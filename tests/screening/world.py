@@ -2,10 +2,9 @@
 
 import pytest
 
-from annotator.corpus.models import Segment
+from annotator.detectors.vectors import Embedder
 from annotator.screening import analysis, data, importing, results
 from annotator.screening.models import Participant
-from tests.detectors import talk
 from tests.screening import readers
 
 FOR_CODERS, FOR_VIEWERS = (), ("screening",)
@@ -15,12 +14,11 @@ _analysed = {}  # the same in every world, and so computed once
 def furnish(world, lead, markup):
     rows = [[f"{cell} {markup}" for cell in row] for row in readers.rows(poor=5, good=5, items=1)]
     readers.add(lead, [*rows, [f"New {markup}", *rows[0][1:4], ""]], name=f"{markup}.csv")
-    responses = Segment.objects.filter(session__participant__isnull=False)
-    talk.import_labels(lead.study, responses, world.codes, coder=f"Sheet {markup}")  # the world has no uncoded segment
     with pytest.MonkeyPatch.context() as patch:
         readers.stand_in(patch)
         if markup not in _analysed:
-            _analysed[markup] = analysis.analyse(data.load(lead.study), data.target_of(lead.study), "stand-in")
+            given, target = data.load(lead.study), data.target_of(lead.study)
+            _analysed[markup] = analysis.analyse(given, target, Embedder.of(lead.study))
         patch.setattr(analysis, "analyse", lambda *arguments: _analysed[markup])
         results.update(lead.study)
     later = [f"Later {markup}", *rows[0][1:], markup]

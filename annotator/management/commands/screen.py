@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from annotator.detectors.vectors import Embedder
 from annotator.errors import Refusal
 from annotator.formats import responses, spreadsheet
 from annotator.formats.table import read_table
@@ -41,7 +42,7 @@ class Command(base.Command):
         from annotator.screening.analysis import analyse
 
         with self.progress() as progress:
-            figures, people = analyse(given, target, options["encoder"], progress, seed)
+            figures, people = analyse(given, target, Embedder.named(options["encoder"], progress), progress, seed)
         if reason := tables.why_untested(figures):
             raise Refusal(reason)
         if figures["terms"] == "korean-words":
