@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
 from modeling.features import Matrix
 
@@ -57,8 +57,8 @@ def learn_weights(blocks: Mapping[str, Matrix], targets: np.ndarray, seed: int) 
 
 def _kernel(block: Matrix) -> np.ndarray:
     """Inner products of the rows around their mean."""
-    kernel = block @ block.T
-    kernel = kernel.toarray() if sparse.issparse(kernel) else kernel
+    product = block @ block.T
+    kernel = product if isinstance(product, np.ndarray) else product.toarray()
     means = kernel.mean(0)
     return kernel - means - means[:, None] + means.mean()
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone, translation
 
@@ -30,7 +31,7 @@ def enqueue(member: Member, task: Task, title: str, queue: str = Queue.WORK, **p
         title=title[:200],
         params=params,
         queue=queue,
-        language=translation.get_language(),
+        language=_language(),
         due=timezone.now() + RESEND,
     )
     transaction.on_commit(lambda: send(job))
@@ -43,11 +44,15 @@ def request_retraining(study_id: int) -> None:
         study_id=study_id,
         task=RETRAIN,
         queue=Queue.TRAINING,
-        language=translation.get_language(),
+        language=_language(),
         collapses=True,
         due=timezone.now() + BURST,
     )
     Job.objects.bulk_create([job], ignore_conflicts=True)
+
+
+def _language() -> str:
+    return translation.get_language() or settings.LANGUAGE_CODE
 
 
 def send(job: Job) -> None:

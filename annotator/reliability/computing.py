@@ -70,7 +70,9 @@ def _code(tally: Tally, units: Sequence[Unit], book: Book, index: int, target: f
     instead: Counter[int] = Counter()
     for answers in disputed:
         instead.update(dict.fromkeys(_chosen_instead(answers, index), tally.units[answers]))
-    weakest = min(pairs, key=lambda each: (Verdict.values.index(each["verdict"]), each["kappa"] or 0), default=None)
+    weakest = min(
+        pairs, key=lambda each: (list(Verdict).index(Verdict(each["verdict"])), each["kappa"] or 0), default=None
+    )
     return {
         "id": book.codes[index].id,
         "pairs": pairs,

@@ -22,7 +22,7 @@ def load(study: Study, only: Participant | None = None) -> Responses:
     """With the lead's corrections. A response that was split is joined again."""
     people = Participant.objects.live(study).filter(**{"pk": only.pk} if only else {})
     found, names = Responses(), {}
-    for pk, name, outcome in people.values_list("pk", "session__name", "outcome"):
+    for pk, name, outcome in people.order_by("pk").values_list("pk", "session__name", "outcome"):
         names[pk], found.said[name] = name, {}
         if outcome:
             found.outcomes[name] = outcome

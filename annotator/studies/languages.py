@@ -13,7 +13,7 @@ def _spellings() -> dict[str, str]:
     names = {name.casefold(): code for ui in ("de", "en") for code, name in Locale(ui).languages.items()}
     codes = {code: code for code in Locale("en").languages}
     aliases = {old: new for old, new in get_global("language_aliases").items() if new in codes}
-    return {spelling: code.split("_")[0] for spelling, code in (aliases | names | codes).items()}
+    return {str(spelling): str(code).split("_")[0] for spelling, code in (aliases | names | codes).items()}
 
 
 def language_code(text: str) -> str | None:

@@ -20,7 +20,7 @@ from annotator.studies.access import EVERYONE, LEADS
 from annotator.studies.models import Member
 from annotator.web import downloads
 from annotator.web.access import Request, for_members
-from annotator.web.forms import number_in, refusals_into
+from annotator.web.forms import number_in, posted, refusals_into
 
 
 class UploadForm(forms.Form):
@@ -67,8 +67,7 @@ def use_starter(request: Request, member: Member) -> HttpResponse:
 
 @for_members(LEADS)
 def upload(request: Request, member: Member) -> HttpResponse:
-    posted = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = UploadForm(*posted, initial={"language": get_language()})
+    form = UploadForm(posted(request), request.FILES or None, initial={"language": get_language()})
     if form.is_valid():
         with refusals_into(form):
             data = form.cleaned_data["file"].read(source.MAX_FILE_BYTES + 1)

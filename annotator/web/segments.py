@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
+from annotator.codebooks.models import Code
 from annotator.coding.blindness import hidden_segments
 from annotator.coding.browsing import Search, State
 from annotator.coding.labels import Labels, Row, Status
@@ -26,8 +27,8 @@ TELLING += [Status.ONE_CODER, Status.SKIPPED, Status.NOT_CODED, Status.NOT_APPLI
 
 class SearchForm(forms.Form):
     words = forms.CharField(label=_("Words"), required=False, max_length=200, widget=forms.SearchInput)
-    code = forms.ModelChoiceField(None, label=_("Code"), required=False, empty_label=_("Any"))
-    coder = forms.ModelChoiceField(None, label=_("Coder"), required=False, empty_label=_("Any"))
+    code = forms.ModelChoiceField(Code.objects.none(), label=_("Code"), required=False, empty_label=_("Any"))
+    coder = forms.ModelChoiceField(Member.objects.none(), label=_("Coder"), required=False, empty_label=_("Any"))
     state = forms.ChoiceField(label=_("State"), required=False, choices=[("", _("Any")), *State.choices])
     language = forms.ChoiceField(label=_("Language"), required=False)
     session = forms.CharField(

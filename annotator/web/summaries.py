@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
@@ -40,9 +40,9 @@ class PromptForm(forms.Form):
     )
     text = _text(gettext_lazy("Prompt"), 4)
 
-    def __init__(self, study: Study, *args: Any) -> None:
+    def __init__(self, study: Study, data: QueryDict | None) -> None:
         prompt = prompts.prompt_of(study)
-        super().__init__(*args, initial={"model": prompt.model, "text": prompt.text})
+        super().__init__(data, initial={"model": prompt.model, "text": prompt.text})
         added = dict(prompt.by_context)
         self.contexts = {f"context-{token(name)}": name for name in [*prompts.task_contexts(study), *added]}
         for field, name in self.contexts.items():

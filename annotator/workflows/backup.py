@@ -58,7 +58,7 @@ def _scratch_database() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=settings.HOME, prefix="scratch-") as folder:
         path = Path(folder) / DATABASE
         options = {"init_command": "PRAGMA synchronous=OFF"}
-        own = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+        own: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
         connections["scratch"] = load_backend(own["ENGINE"]).DatabaseWrapper(connection.settings_dict | own, "scratch")
         try:
             yield path
@@ -174,7 +174,7 @@ def restore(path: Path, progress: Progress = silent) -> None:
 @transaction.atomic
 def _replace_rows(progress: Progress) -> None:
     backups = set(Backup.objects.values_list("place", "created"))
-    tables = [model._meta.db_table for model in (*_models(), Session)]
+    tables = [Session._meta.db_table, *(model._meta.db_table for model in _models())]
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables, allow_cascade=True))
     _copy_rows("scratch", "default", progress)
     connection.ops.execute_sql_flush(connection.ops.sequence_reset_sql(no_style(), _models()))

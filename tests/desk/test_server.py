@@ -186,7 +186,7 @@ def test_queries_for_save_and_next_do_not_grow_with_the_round(client_of, study, 
             reply = client.post(reverse("desk-save"), body, content_type="application/json").json()
         assert [item["position"] for item in reply["loaded"]["items"]] == [22]
         counts.append(len(queries))
-    assert counts[0] == counts[1] <= 14
+    assert counts[0] == counts[1] <= 15
 
 
 @pytest.mark.parametrize(

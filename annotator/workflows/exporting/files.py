@@ -47,7 +47,8 @@ class Dictionary(Table):
 
     def all_cells(self, progress: Progress) -> Iterator[list[spreadsheet.Cell]]:
         for name, table in DATA.items():
-            yield from ([name, column.name, column.meaning] for column in table(self.scope).columns)
+            for column in table(self.scope).columns:
+                yield [name, column.name, column.meaning]
 
 
 TABLES = DATA | {"dictionary": Dictionary}

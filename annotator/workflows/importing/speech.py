@@ -94,9 +94,8 @@ def _fingerprint(rows: list[Utterance]) -> str:
 
 def _in_order(rows: list[Utterance]) -> list[Utterance]:
     """By start. A row without one stays after the row above it."""
-    starts = list(
-        accumulate((-1.0 if row.start is None else row.start for row in rows), lambda a, b: a if b < 0 else b)
-    )
+    given = [-1.0 if row.start is None else row.start for row in rows]
+    starts: list[float] = list(accumulate(given, lambda above, own: above if own < 0 else own))
     return [rows[index] for index in sorted(range(len(rows)), key=starts.__getitem__)]
 
 
