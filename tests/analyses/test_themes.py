@@ -155,3 +155,8 @@ def test_tags_outlive_what_they_were_made_from(study, analysis, review, lead, po
     row = fetch("review-download", review.pk, format="csv")[0]
     assert (row["themes"], row["note (lead)"], bool(row["score"])) == ("Jargon", "kept", True)
     assert "Jargon" in fetch("review", review.pk) and "Jargon" in fetch("review-case", review.pk, 1)
+
+
+def test_a_coder_finds_their_errors_on_the_overview(review, ann, bob, fetch):
+    address = reverse("review", args=[review.study_id, review.pk])
+    assert address in fetch("overview", member=ann) and address not in fetch("overview", member=bob)
