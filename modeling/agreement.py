@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Weights = Literal["linear", "quadratic"] | None
 Interval = tuple[float, float]
-Z = 1.959964
+Z = 1.959963984540054
 DRAWS = 20_000
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-Z = 1.959963984540054
+from modeling.agreement import Z
+
 LEAST_TO_CORRECT = 30  # labels
 LEAST_CASES = 5  # with the code and without; with fewer, the scores' errors have hardly been seen
 
@@ -82,6 +83,12 @@ def corpus_rate(labels: np.ndarray, drawn: np.ndarray, chances: np.ndarray, scor
     value = float(np.clip(mean.estimate, 0, 1))
     variance = mean.se**2 * exposure.sum() / (shares @ shares) * n / (n - 2)
     return Rate(value, *wilson(value, _effective_size(value, variance, 1 / exposure.sum())), n, reached)
+
+
+def sample_weights(labels: np.ndarray, drawn: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """How many segments each label stands for in `corpus_rate`; 0 outside the sample."""
+    fractions, sample = _sampling_fractions(~np.isnan(labels), drawn, chances)
+    return np.divide(1, fractions, out=np.zeros(len(labels)), where=sample)
 
 
 def _sampling_fractions(known: np.ndarray, drawn: np.ndarray, chances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

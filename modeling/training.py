@@ -7,7 +7,7 @@ import numpy as np
 
 from modeling.detector import Detector, fit_detector
 from modeling.features import Features
-from modeling.folds import grouped_folds
+from modeling.folds import cross_validation
 from modeling.scales import Scale
 
 FOLDS = 5
@@ -61,8 +61,7 @@ def hold_out(
 
 
 def grouped_splits(rows: np.ndarray, groups: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    folds = grouped_folds(groups[rows], FOLDS, seed)
-    return [(rows[folds != fold], rows[folds == fold]) for fold in np.unique(folds)] if len(rows) > 1 else []
+    return cross_validation(rows, groups, FOLDS, seed)
 
 
 def train(

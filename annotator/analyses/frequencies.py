@@ -8,10 +8,12 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from annotator.analyses.scope import Scope
-from annotator.coding.labels import Labels
 from annotator.detectors.evaluation import SEED
+from annotator.errors import Refusal
+from annotator.findings import tally
 from annotator.jobs.progress import Progress
 from modeling.evaluation import rate
+from modeling.rates import sample_weights
 from modeling.resampling import GroupBootstrap, group_interval
 
 
@@ -19,7 +21,7 @@ def compute(scope: Scope, progress: Progress) -> tuple[dict[str, Any], dict[str,
     """A row for all sessions, for each key alone and for their combinations."""
     material, keys = scope.material, scope.options.by
     words = np.array([word_count(item.text) for item in material.corpus.items])
-    shares = _shares(scope)
+    shares, weights = _sampled(scope)
     chosen = [subset for size in range(len(keys) + 1) for subset in combinations(keys, size)]
     slices = [(name, rows) for subset in chosen for name, rows in scope.slices(subset, scope.rows) if len(rows)]
     found = []
@@ -27,9 +29,10 @@ def compute(scope: Scope, progress: Progress) -> tuple[dict[str, Any], dict[str,
         progress(number / len(slices), _("Counting"))
         sizes = {"sessions": scope.sessions[rows], "groups": material.groups[rows], "segments": rows}
         counts = {key: len(np.unique(values)) for key, values in sizes.items()}
-        found.append({"slice": name, **counts, "words": _spread(words[rows]), "codes": _rates(scope, shares, rows)})
-    arrays = scope.arrays(scope.rows) | {"words": words[scope.rows], "shares": shares[scope.rows]}
-    return scope.about() | {"rows": found}, arrays
+        codes = _rates(scope, shares, weights, rows)
+        found.append({"slice": name, **counts, "words": _spread(words[rows]), "codes": codes})
+    own = {"words": words[scope.rows], "shares": shares[scope.rows], "weights": weights[scope.rows]}
+    return scope.about() | {"rows": found}, scope.arrays(scope.rows) | own
 
 
 def word_count(text: str) -> int:
@@ -37,14 +40,15 @@ def word_count(text: str) -> int:
     return sum(any(map(str.isalnum, token)) for token in text.split())
 
 
-def _shares(scope: Scope) -> np.ndarray:
-    """The labels, with a disputed one as the mean of its answers: leaving it out would bias the rate."""
-    material = scope.material
-    shares, disputed = material.labels.astype(float), np.flatnonzero(material.disputed.any(1))
-    if len(disputed):
-        labels = Labels(material.study, book=material.book)
-        shares[disputed] = [[label.share for label in labels[id]] for id in material.ids[disputed].tolist()]
-    return shares
+def _sampled(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
+    """Shares and weights as Findings has them. Where imported labels stand in for a sample, those weigh alike."""
+    found, weights = tally.count(scope.member), scope.sample.weights.astype(float)
+    if not np.array_equal(found.sessions, scope.sessions) or found.shares.shape != weights.shape:
+        raise Refusal(_("The study changed during the analysis. Run it again."))
+    for code in np.flatnonzero(scope.sample.is_random):
+        own = found.applicable[:, code]
+        weights[own, code] = sample_weights(*(each[own, code] for each in (found.shares, found.drawn, found.chances)))
+    return found.shares.astype(float), weights
 
 
 def _spread(words: np.ndarray) -> dict[str, float | None]:
@@ -52,8 +56,8 @@ def _spread(words: np.ndarray) -> dict[str, float | None]:
     return {"mean": float(words.mean()), "sd": deviation, "median": float(np.median(words))}
 
 
-def _rates(scope: Scope, shares: np.ndarray, rows: np.ndarray) -> list[dict[str, Any]]:
-    material, weights = scope.material, scope.sample.weights
+def _rates(scope: Scope, shares: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> list[dict[str, Any]]:
+    material = scope.material
     sampled = ~np.isnan(shares[rows]) & (weights[rows] > 0)
     bootstrap = GroupBootstrap(material.groups[rows[sampled.any(1)]], SEED)
     found = []

@@ -18,7 +18,7 @@ from modeling.resampling import REPLICATES
 
 class Scope:
     def __init__(self, analysis: Analysis) -> None:
-        self.kind, self.options = analysis.kind, options_of(analysis)
+        self.kind, self.member, self.options = analysis.kind, analysis.member, options_of(analysis)
         self.material = Material(analysis.study)
         self.selected = options.selected(analysis.study, self.options)
         options.check(self.kind, self.options, self.selected)

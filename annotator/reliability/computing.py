@@ -61,7 +61,7 @@ def _is_shared(answers: Sequence[tuple[int, Values]]) -> bool:
 
 
 def _code(tally: Tally, units: Sequence[Unit], book: Book, index: int, target: float) -> Figures:
-    category, pairs = itemgetter(index), []
+    category, pairs = itemgetter(index), list[Figures]()
     for pair in sorted(tally.pairs):
         if (table := tally.table(pair, category, 2)).sum():
             more = {"positive": agreement.specific_agreement(table), "verdict": verdict(table, target).value}
@@ -70,9 +70,7 @@ def _code(tally: Tally, units: Sequence[Unit], book: Book, index: int, target: f
     instead: Counter[int] = Counter()
     for answers in disputed:
         instead.update(dict.fromkeys(_chosen_instead(answers, index), tally.units[answers]))
-    weakest = min(
-        pairs, key=lambda each: (list(Verdict).index(Verdict(each["verdict"])), each["kappa"] or 0), default=None
-    )
+    weakest = min(pairs, key=lambda each: (Verdict.values.index(each["verdict"]), each["kappa"] or 0), default=None)
     return {
         "id": book.codes[index].id,
         "pairs": pairs,

@@ -9,7 +9,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("codebooks", "0001_initial"),
         ("corpus", "0001_initial"),
-        ("studies", "0002_records"),
+        ("studies", "0001_initial"),
         ("summaries", "0001_initial"),
     ]
 

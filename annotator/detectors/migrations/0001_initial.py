@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("codebooks", "0001_initial"),
-        ("studies", "0002_records"),
+        ("studies", "0001_initial"),
     ]
 
     operations = [

@@ -6,7 +6,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("studies", "0002_records"),
+        ("studies", "0001_initial"),
     ]
 
     operations = [

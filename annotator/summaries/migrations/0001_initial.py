@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("corpus", "0001_initial"),
-        ("studies", "0002_records"),
+        ("studies", "0001_initial"),
     ]
 
     operations = [

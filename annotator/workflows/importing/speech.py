@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache, partial
-from itertools import accumulate
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -94,8 +93,8 @@ def _fingerprint(rows: list[Utterance]) -> str:
 
 def _in_order(rows: list[Utterance]) -> list[Utterance]:
     """By start. A row without one stays after the row above it."""
-    given = [-1.0 if row.start is None else row.start for row in rows]
-    starts: list[float] = list(accumulate(given, lambda above, own: above if own < 0 else own))
+    above = -1.0
+    starts = [above := above if row.start is None else row.start for row in rows]
     return [rows[index] for index in sorted(range(len(rows)), key=starts.__getitem__)]
 
 
