@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import expit, logit, ndtr
 from sklearn.metrics import average_precision_score
 
-from modeling.agreement import cohen_kappa, posterior_interval
+from modeling.agreement import Z, cohen_kappa, posterior_interval
+from modeling.rates import wilson
 from modeling.training import Learner, Outcome, Progress, hold_out
 
-Z = 1.959964
 CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 LEAST_CURVE_LABELS = 15
 Side = list[tuple[np.ndarray, np.ndarray]]  # per fold: placement values and their weights
@@ -163,9 +163,8 @@ def rate(shares: np.ndarray, weights: np.ndarray) -> Estimate:
     """The weighted mean of values from 0 to 1, with Wilson's interval on the effective sample size."""
     if not len(shares):
         return Estimate()
-    value, size = float(np.average(shares, weights=weights)), _effective(weights)
-    centre, reach = value + Z**2 / (2 * size), Z * np.sqrt(value * (1 - value) / size + (Z / (2 * size)) ** 2)
-    return Estimate(value, *(float(np.clip(end / (1 + Z**2 / size), 0, 1)) for end in (centre - reach, centre + reach)))
+    value = float(np.average(shares, weights=weights))
+    return Estimate(value, *wilson(value, _effective(weights)))
 
 
 def kappa(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> Estimate:

@@ -21,7 +21,7 @@ def compute(scope: Scope, progress: Progress) -> tuple[dict[str, Any], dict[str,
     """A row for all sessions, for each key alone and for their combinations."""
     material, keys = scope.material, scope.options.by
     words = np.array([word_count(item.text) for item in material.corpus.items])
-    shares, weights = _sampled(scope)
+    shares, scope.sample.weights = _sampled(scope)
     chosen = [subset for size in range(len(keys) + 1) for subset in combinations(keys, size)]
     slices = [(name, rows) for subset in chosen for name, rows in scope.slices(subset, scope.rows) if len(rows)]
     found = []
@@ -29,9 +29,9 @@ def compute(scope: Scope, progress: Progress) -> tuple[dict[str, Any], dict[str,
         progress(number / len(slices), _("Counting"))
         sizes = {"sessions": scope.sessions[rows], "groups": material.groups[rows], "segments": rows}
         counts = {key: len(np.unique(values)) for key, values in sizes.items()}
-        codes = _rates(scope, shares, weights, rows)
+        codes = _rates(scope, shares, rows)
         found.append({"slice": name, **counts, "words": _spread(words[rows]), "codes": codes})
-    own = {"words": words[scope.rows], "shares": shares[scope.rows], "weights": weights[scope.rows]}
+    own = {"words": words[scope.rows], "shares": shares[scope.rows]}
     return scope.about() | {"rows": found}, scope.arrays(scope.rows) | own
 
 
@@ -56,8 +56,8 @@ def _spread(words: np.ndarray) -> dict[str, float | None]:
     return {"mean": float(words.mean()), "sd": deviation, "median": float(np.median(words))}
 
 
-def _rates(scope: Scope, shares: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> list[dict[str, Any]]:
-    material = scope.material
+def _rates(scope: Scope, shares: np.ndarray, rows: np.ndarray) -> list[dict[str, Any]]:
+    material, weights = scope.material, scope.sample.weights
     sampled = ~np.isnan(shares[rows]) & (weights[rows] > 0)
     bootstrap = GroupBootstrap(material.groups[rows[sampled.any(1)]], SEED)
     found = []

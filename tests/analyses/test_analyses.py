@@ -239,15 +239,15 @@ def test_frequencies_average_disputes_and_leave_out_segments_chosen_for_being_ha
         cast.answer(round, ann, segment, *codes[: segment in english[:2]])
         cast.answer(round, bob, segment, *codes[: segment == english[0]])
     rounds.close(round)
-    hard = cast.segments(study, ["late and hard"], "C")
+    hard = cast.segments(study, ["late and hard", "late and uncoded"], "C")[:1]
     cast.answer(chosen := cast.open_round([ann], hard, Purpose.ACTIVE), ann, hard[0], codes[0])
     rounds.close(chosen)
     analysis = analyse("frequencies", by=["language", "platform"])
     table = {row["slice"]: row for row in fetch("analysis-download", analysis.pk) if row["code"] == "plan"}
     row = table["language=en"]
-    assert [row[name] for name in ("segments", "present", "labelled", "disputed", "n")] == ["5", "2", "4", "1", "4"]
-    assert (float(row["rate"]), float(row["words_mean"])) == (1.5 / 4, 9 / 5)
-    assert float(row["words_sd"]) == pytest.approx(statistics.stdev([3, 1, 2, 0, 3]))
+    assert [row[name] for name in ("segments", "present", "labelled", "disputed", "n")] == ["6", "2", "4", "1", "4"]
+    assert (float(row["rate"]), float(row["words_mean"])) == (1.5 / 4, 12 / 6)
+    assert float(row["words_sd"]) == pytest.approx(statistics.stdev([3, 1, 2, 0, 3, 3]))
     assert {"", "platform=x", "language=de; platform=x"} < set(table)
     own = by(fetch("analysis-segments", analysis.pk), "session_language", "code")["en", "plan"]
     assert np.average(column(own, "share"), weights=column(own, "weight")) == 1.5 / 4
