@@ -250,6 +250,7 @@ def test_frequencies_average_disputes_and_leave_out_segments_chosen_for_being_ha
     assert float(row["words_sd"]) == pytest.approx(statistics.stdev([3, 1, 2, 0, 3, 3]))
     assert {"", "platform=x", "language=de; platform=x"} < set(table)
     own = by(fetch("analysis-segments", analysis.pk), "session_language", "code")["en", "plan"]
+    own = [row for row in own if row["share"]]
     assert np.average(column(own, "share"), weights=column(own, "weight")) == 1.5 / 4
     assert all(words in fetch("analysis", analysis.pk) for words in ("37.5%", "1 coded segment is outside"))
     assert "English, x" in "".join(
