@@ -109,3 +109,8 @@ def test_a_retired_code_comes_back_with_its_labels(codes, segment, ann):
     assert labels(segment) == [(0, "one_coder")]
     editing.set_retired(codes[0], False)
     assert labels(segment) == [(1, "one_coder"), (0, "one_coder")]
+
+
+def test_the_browsers_code_filter_names_the_codes(study, lead, client_of):
+    [code] = cast.codes(study, "plan")
+    assert f'<option value="{code.pk}">plan</option>' in client_of(lead).get(f"/studies/{study.pk}/segments/").text

@@ -175,7 +175,7 @@ def _publish(draft: Draft, batch: Batch, made: Plan, places: dict[str, int], tar
 
 
 def _add_responses(batch: Batch, sessions: list[Session], made: Plan, places: dict[str, int]) -> None:
-    said, done, shown, answered = [], [], _("Stimulus"), _("End of response")
+    said, done, shown, answered = [], [], "stimulus", "end of response"
     for session in sessions:
         for item, text in made.said[session.name].items():
             place, name, stimulus = places[item], f"{session.name}-{item}", made.stimuli[item]

@@ -19,7 +19,7 @@ from annotator.web import charts, downloads
 from annotator.web.access import Request, for_members
 from annotator.web.agreement_selection import Selection, attribute_choices, selected, visible_rounds
 from annotator.web.forms import number_in
-from annotator.web.tags import figure
+from annotator.web.tags import with_interval
 from modeling.agreement_rho import shaffer_rho
 
 
@@ -81,7 +81,7 @@ def _kappa_chart(selection: Selection) -> str:
             estimates.append(charts.Estimate(code.label, code.colour, None, note=why))
         else:
             values = [pair["kappa"], pair["low"], pair["high"]]
-            note = "{} [{}, {}], n = {}".format(*map(figure, values), pair["n"])
+            note = f"{with_interval(*values)}, n = {pair['n']}"
             estimates.append(charts.Estimate(code.label, code.colour, values[0], values[1], values[2], note))
     return charts.interval_chart(_("Cohen's kappa with its 95% interval"), estimates, selection.round.target)
 

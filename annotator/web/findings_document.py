@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from annotator.web.tags import figure
-
 
 @dataclass
 class Table:
@@ -41,11 +39,6 @@ def assemble(sections: Iterable[tuple[str, Iterable[Part]]]) -> list[Section]:
         if filled:
             kept.append(Section(title, filled))
     return kept
-
-
-def with_interval(value: float | None, low: float | None, high: float | None, places: int = 2) -> str:
-    ends = "" if low is None else f" [{figure(low, places)},\xa0{figure(high, places)}]"
-    return figure(value, places) + ends
 
 
 def undefined(reason: str) -> str:

@@ -14,8 +14,7 @@ from annotator.findings.facts import Facts
 from annotator.reliability import summary, tables
 from annotator.reliability.figures import ALL, HEADLINE, book_of, by_language
 from annotator.studies.languages import language_name
-from annotator.web.findings_document import with_interval
-from annotator.web.tags import count, figure
+from annotator.web.tags import count, figure, with_interval
 
 Sentences = Iterator[str]
 

@@ -15,10 +15,10 @@ from annotator.reliability.figures import ALL, book_of, by_language, figures_of,
 from annotator.reliability.verdicts import Verdict
 from annotator.studies.languages import language_name
 from annotator.web import findings_charts as charts
-from annotator.web.findings_document import Figure, Part, Table, undefined, with_interval
+from annotator.web.findings_document import Figure, Part, Table, undefined
 from annotator.web.findings_methods import listed
 from annotator.web.findings_study_sections import sampling
-from annotator.web.tags import count, figure, percent
+from annotator.web.tags import count, figure, percent, with_interval
 
 MOST_PARTS = 8  # values of an attribute, up to which its rates are printed
 MOST_COLUMNS = 7  # codes in one table of transitions, so that it fits a page

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 from annotator.screening import tables
 from annotator.screening.results import Figures, Screening
 from annotator.web import screening_charts
-from annotator.web.findings_document import Figure, Part, Table, undefined, with_interval
-from annotator.web.tags import count, figure
+from annotator.web.findings_document import Figure, Part, Table, undefined
+from annotator.web.tags import count, figure, with_interval
 
 
 def methods(found: Screening | None) -> str:

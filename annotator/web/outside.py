@@ -27,7 +27,7 @@ class EndpointForm(forms.Form):
         error_messages={"invalid": gettext_lazy("Give an address that starts with http:// or https://.")},
     )
     key = forms.CharField(
-        label=gettext_lazy("Key"),
+        label=gettext_lazy("API key"),
         required=False,
         max_length=1000,
         validators=[RegexValidator(r"^[!-~]*$")],

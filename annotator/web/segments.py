@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
+from annotator.codebooks.book import current_book
 from annotator.codebooks.models import Code
 from annotator.coding.blindness import hidden_segments
 from annotator.coding.browsing import Search, State
@@ -39,6 +40,8 @@ class SearchForm(forms.Form):
         super().__init__(*args)
         fields: dict[str, Any] = self.fields
         fields["code"].queryset = study.codes.filter(retired=False)
+        labels = {code.id: code.label for code in current_book(study).codes}
+        fields["code"].label_from_instance = lambda code: labels.get(code.pk, code.name)
         fields["coder"].queryset = study.members.all()
         fields["language"].choices = language_choices(study)
         self.sessions = Session.objects.live(study).values_list("name", flat=True)[:500]

@@ -26,6 +26,13 @@ def figure(value: float | None, places: int = 2) -> str:
     return _("undefined") if value is None else number_format(f"{value:z.{places}f}", places).replace("-", "−")
 
 
+def with_interval(value: float | None, low: float | None, high: float | None, places: int = 2) -> str:
+    if low is None:
+        return figure(value, places)
+    ends = _("[%(low)s, %(high)s]") % {"low": figure(low, places), "high": figure(high, places)}
+    return f"{figure(value, places)} " + ends.replace(" ", "\xa0")
+
+
 @register.filter
 def percent(share: float | None, places: int = 0) -> str:
     return _("undefined") if share is None else _("%(number)s%%") % {"number": figure(100 * share, places)}
