@@ -56,7 +56,9 @@ def coded(study, lead, ann, bob, tmp_path, words):  # noqa: F811
     resolving.comment(ann, segments[1], "ask Zoltan")
     resolving.use_as_example(segments[0], plan, counter=False)
     said = Utterance.objects.get(start=1, speaker__name="Zoltan")
-    Correction.objects.create(utterance=said, member=lead, before=[{"text": "Zoltan tortoise"}], after=[])
+    Correction.objects.create(
+        utterance=said, member=lead, before=[{"text": "Zoltan tortoise", "speaker": "Zoltan"}], after=[]
+    )
     with wave.open(sound := io.BytesIO(), "wb") as writer:
         writer.setparams((1, 2, 8000, 0, "NONE", "")), writer.writeframes(bytes(1600))
     recordings.attach(said.session, sound, "Zoltan.wav")

@@ -6,7 +6,7 @@ from django.db import connection
 
 from annotator.codebooks import editing
 from annotator.codebooks.book import book_in_use
-from annotator.coding import draws, planning, resolving, rounds
+from annotator.coding import planning, resolving, rounds, sampling
 from annotator.coding.answers import Draft, save_answer
 from annotator.coding.labels import Labels
 from annotator.coding.models import Answer, Assignment, Purpose
@@ -83,8 +83,8 @@ def test_sessions_added_later_have_their_own_inclusion_probability(study, plan, 
     early = {segment.pk for segment in cast.segments(study, 100)}
     code_all(planning.open_coding(study, [ann], 20, seed=1), ann)
     cast.segments(study, 20, "S2")
-    planning.open_coding(study, [ann], 50, seed=2)
-    found = {(segment in early, round(p, 9)) for segment, p in draws.random_sample(study).items()}
+    code_all(planning.open_coding(study, [ann], 50, seed=2), ann)
+    found = {(segment in early, round(p, 9)) for segment, p in sampling.random_sample(study).items()}
     assert found == {(True, 0.6), (False, 0.5)}  # 1 - 0.8 × 0.5, and 50 of the 80 + 20 that were left
 
 

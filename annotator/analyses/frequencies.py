@@ -41,7 +41,7 @@ def word_count(text: str) -> int:
 
 
 def _sampled(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
-    """Shares and weights as Findings has them. Where imported labels stand in for a sample, those weigh alike."""
+    """Shares and weights as Findings has them. Where other labels stand in for a sample, those weigh alike."""
     found, weights = tally.count(scope.member), scope.sample.weights.astype(float)
     if not np.array_equal(found.sessions, scope.sessions) or found.shares.shape != weights.shape:
         raise Refusal(_("The study changed during the analysis. Run it again."))

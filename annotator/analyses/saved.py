@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.analyses.models import Analysis, Kind
-from annotator.analyses.options import Options, check, selected
+from annotator.analyses.options import LANGUAGE, Options, check, selected
 from annotator.analyses.wording import usual_title
 from annotator.coding.blindness import blind_since
 from annotator.coding.labels import counted_answers
@@ -76,8 +76,12 @@ def read(analysis: Analysis, without: str = "") -> dict[str, np.ndarray]:
 
 
 def visible(member: Member) -> QuerySet[Analysis]:
-    """While a member codes, only what was worked out before their round."""
+    """While a member codes, only what was worked out before their round. Hidden attributes are for leads."""
     analyses, since = member.study.analyses.select_related("job", "member"), blind_since(member)
+    if not member.is_lead:
+        shown = {"", LANGUAGE, *member.study.shown_attributes}
+        chosen = {each.pk: options_of(each) for each in member.study.analyses.only("study", "options", "only")}
+        analyses = analyses.filter(pk__in=[pk for pk, of in chosen.items() if shown >= {*of.by, of.split, *of.only}])
     return analyses.filter(Q(as_of__lt=since) | Q(as_of=None)) if since else analyses
 
 

@@ -12,7 +12,7 @@ from annotator.analyses import errors, sheets, wording
 from annotator.analyses.models import Case, Review, Tagging, Task, Theme
 from annotator.analyses.options import LANGUAGE
 from annotator.formats.spreadsheet import Cell
-from annotator.studies.models import Member, Role
+from annotator.studies.models import Member
 
 EXAMPLES = 3
 JOIN = "; "
@@ -73,9 +73,9 @@ class Tally:
         return Verdict(State.AGREED if len(voices) > 1 else State.ONE, self.merged(voices[0]), example)
 
     def task_name(self, task: Task) -> str:
-        """A slice's name would tell a coder the value of an attribute that the study hides."""
+        """A slice's name would tell others the value of an attribute that the study hides."""
         hidden = set(task.train) - {LANGUAGE, *self.review.study.shown_attributes}
-        if hidden and self.reader.role == Role.CODER:
+        if hidden and not self.reader.is_lead:
             return _("Task %(number)s") % {"number": task.number}
         return wording.trial_name(task.trial)
 

@@ -18,6 +18,8 @@ from annotator.coding import planning, rounds
 from annotator.coding.answers import Draft, save_answer
 from annotator.coding.blindness import may_see_answers
 from annotator.coding.models import Answer, Round
+from annotator.corpus.models import Segment
+from annotator.corpus.timeline import shown_name
 from annotator.detectors import active
 from annotator.errors import Refusal
 from annotator.reliability.figures import ALL, figures_of
@@ -100,8 +102,21 @@ class Agreement(RoundEndpoint):
         return Response({"results": list(pair_rows([round], figures))})
 
 
+class AssignedSerializer(SegmentSerializer):
+    """Without the exports' id, which is made from the session's name."""
+
+    id = None  # type: ignore[assignment]
+    session = serializers.SerializerMethodField()  # type: ignore[assignment]
+
+    class Meta(SegmentSerializer.Meta):
+        fields = [name for name in SegmentSerializer.Meta.fields if name != "id"]
+
+    def get_session(self, segment: Segment) -> str:
+        return shown_name(self.context["study"], segment.session)
+
+
 class AssignmentSerializer(serializers.Serializer):
-    segment = SegmentSerializer()
+    segment = AssignedSerializer()
     text_revision = serializers.IntegerField(source="segment.text_revision")
     answer = serializers.UUIDField(source="answer.client_id", default=None, help_text="What a new answer replaces.")
 
@@ -132,7 +147,9 @@ class Answers(RoundEndpoint):
         """Your own segments in this round."""
         own = self.round.assignments.wanted().filter(member=self.member).order_by("position")
         page = self.paginate_queryset(own.select_related("segment__session", "answer"))
-        return self.get_paginated_response(AssignmentSerializer(page, many=True).data)
+        return self.get_paginated_response(
+            AssignmentSerializer(page, many=True, context={"study": self.member.study}).data
+        )
 
     @extend_schema(request=AnswerSerializer, responses={201: ReceiptSerializer})
     def post(self, request: Request, **address: Any) -> Response:

@@ -1,6 +1,7 @@
 """A version of the codebook as plain values. Everything but the editor reads the codebook through this."""
 
 from collections.abc import Collection, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -52,10 +53,9 @@ class BookCode:
         """1 or 0 as an answer or resolution under `version` has this code; None if it says nothing of it."""
         if version < self.meaning_since:
             return None
-        parts = [(self.id, 0), *((code, since) for code, since, merged in self.absorbed if version < merged)]
-        if any(code in chosen and version >= since for code, since in parts):
-            return 1
-        return 0 if all(code in covers and version >= since for code, since in parts) else None
+        parts = [self.id, *(code for code, since, merged in self.absorbed if since <= version < merged)]
+        asked = [code for code in parts if code in covers]  # a merged code may be younger than the answer
+        return int(any(code in chosen for code in asked)) if asked else None
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,12 @@ class Book:
     @cached_property
     def codes(self) -> list[BookCode]:
         return [code for dimension in self.dimensions for code in dimension.codes]
+
+    def without_examples_from(self, segments: Collection[int]) -> "Book":
+        book = Book(deepcopy(self.version))
+        for code in book.codes:
+            code.examples[:] = [example for example in code.examples if example["segment"] not in segments]
+        return book
 
     def covered(self, roles: Collection[str]) -> list[int]:
         """The codes that a coder is asked about on a segment with these speaker roles."""

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
+from annotator.codebooks.book import Book
 from annotator.coding.models import Assignment, Round
 from annotator.studies.models import Member, Role
 
@@ -28,6 +29,15 @@ def hidden_assignments(member: Member) -> QuerySet[Assignment]:
 def hidden_segments(member: Member) -> set[int]:
     """Segments whose answers, labels, resolutions and comments this member must not see, from any round."""
     return set(hidden_assignments(member).values_list("segment_id", flat=True))
+
+
+def book_for(member: Member, book: Book) -> Book:
+    """An example made from a segment that the member has yet to judge would give its label away."""
+    sources = {example["segment"] for code in book.codes for example in code.examples} - {None}
+    if not sources:
+        return book
+    own = Assignment.objects.filter(round__in=blinding_rounds(member), member=member, segment__in=sources)
+    return book.without_examples_from(set(own.values_list("segment_id", flat=True)))
 
 
 def may_see_answers(member: Member, round: Round) -> bool:

@@ -5,14 +5,10 @@ import secrets
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from annotator.codebooks.models import Example
-from annotator.coding.models import Assignment, Draw, Purpose, Round
+from annotator.coding.models import Assignment, Comment, Draw, Purpose, Resolution, Round
 from annotator.corpus.models import Segment, Session
 from annotator.studies.models import Member, Study
-
-FINISHED = 0.95  # of a draw's members, to be coded before it stands for the corpus
 
 
 class Candidate(NamedTuple):
@@ -82,58 +78,9 @@ def _spent(study: Study, purpose: str) -> set[int]:
         practised = Assignment.objects.filter(round__in=rounds.filter(purpose=Purpose.PRACTICE))
         spent.update(practised.values_list("segment_id", flat=True))
         spent.update(Example.objects.filter(code__study=study).values_list("segment_id", flat=True))
+        coded_here = Assignment.objects.filter(round__in=rounds.exclude(purpose=Purpose.IMPORTED))
+        for talk in (Resolution, Comment):
+            spent.update(
+                talk.objects.filter(segment__in=coded_here.values("segment")).values_list("segment", flat=True)
+            )
     return spent
-
-
-def random_sample(study: Study) -> dict[int, float]:
-    """The randomly drawn segments, each with its probability of being in at least one draw.
-
-    A draw counts for a segment if its frame held it, or would have but for an earlier draw. Segments that were made
-    after a draw had no chance in it, and so form a stratum of their own.
-    """
-    languages = dict(Segment.objects.live(study).values_list("id", "session__language"))
-    missed: dict[int, float] = {}
-    drawn: set[int] = set()
-    for each in Draw.objects.filter(round__in=Round.objects.live(study)).order_by("round__number").iterator(1):
-        for segment in {id for id in drawn if languages.get(id) in each.languages}.union(each.frame):
-            missed[segment] = missed.get(segment, 1.0) * (1 - each.probability)
-        drawn.update(each.members)
-    return {segment: 1 - missed[segment] for segment in drawn if segment in languages}
-
-
-class Design:
-    """A study's draws as masks over `ids`, its live segments. Rates use only the draws that have been coded through.
-
-    Coders work in session order and segments from active rounds are coded first, so half a draw is no random sample.
-    """
-
-    def __init__(self, study: Study, ids: np.ndarray, languages: np.ndarray, without: Collection[int] = ()) -> None:
-        """`without` are the ids of rounds to pass over."""
-        draws = Draw.objects.filter(round__in=Round.objects.live(study)).exclude(round__in=without)
-        rows = draws.order_by("round__number").values_list(
-            "round__number", "probability", "frame", "members", "languages"
-        )
-        names, places = np.unique(languages, return_inverse=True)
-        self._draws = [
-            (number or 0, probability, np.isin(ids, frame), np.isin(ids, members), np.isin(names, spoken)[places])
-            for number, probability, frame, members, spoken in rows.iterator(1)
-        ]
-
-    def sample(self, waiting: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int]]:
-        """Which segments are drawn, every segment's chance of that, and the rounds that are too far from done.
-
-        `waiting` marks the segments that nobody has dealt with. What an unfinished draw did reach is kept out of
-        later frames, and so counts for itself from then on, with a chance of 1.
-        """
-        missed, unfinished = np.ones(len(waiting)), []
-        drawn, aside = np.zeros((2, len(waiting)), bool)
-        for number, probability, frame, members, spoken in self._draws:
-            if (members & ~waiting).sum() < FINISHED * members.sum():
-                unfinished.append(number)
-                aside |= members & ~waiting
-                continue
-            missed[frame | (drawn & spoken)] *= 1 - probability
-            certain = aside & spoken & ~frame & ~drawn
-            missed[certain] = 0
-            drawn |= members | certain
-        return drawn, 1 - missed, unfinished

@@ -11,8 +11,8 @@ from django.utils import timezone
 from annotator import bulk
 from annotator.coding import rounds
 from annotator.coding.dealing import Work
-from annotator.coding.draws import random_sample
 from annotator.coding.models import Answer, Assignment, Draw, Purpose, Round
+from annotator.coding.sampling import random_sample
 from annotator.corpus.models import Batch, Segment
 
 

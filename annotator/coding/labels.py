@@ -162,7 +162,18 @@ def _voices(
         heard[segment] = heard.get(segment, ()) + place(None, codes, covers, version, Answer.State.CODED, nothing)
         for answer in seen:
             ruled_on[answer] = ruled_on.get(answer, nothing) | as_set(covers)
+    if heard:
+        _extend_to_repeats(ruled_on, answers.filter(segment__in=among(heard), round__purpose=Purpose.IMPORTED))
     parts = ("member_id", as_text("answer__codes"), as_text("answer__covers"), "answer__version_id", "answer__state")
     for row in answers.order_by("answer_id").values_list("segment_id", "answer_id", *parts).iterator(5000):
         heard[row[0]] = heard.get(row[0], ()) + place(*row[2:], ruled_on.get(row[1], nothing))
     return voices, heard
+
+
+def _extend_to_repeats(ruled_on: dict[int, frozenset[int]], imported: QuerySet[Assignment]) -> None:
+    """A sheet that is imported again brings its unchanged rows as new answers. The lead has ruled on those."""
+    ruled: dict[tuple[object, ...], frozenset[int]] = {}
+    said = ("segment_id", "member_id", as_text("answer__codes"), as_text("answer__covers"))
+    for row in imported.order_by("answer_id").values_list("answer_id", *said):
+        codes = ruled.get(row[1:], frozenset()) | ruled_on.get(row[0], frozenset())
+        ruled_on[row[0]] = ruled[row[1:]] = codes

@@ -11,6 +11,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotator.corpus.clock import Clock
+from annotator.corpus.describing import name_parts
 from annotator.corpus.models import Event, Segment, Segmenting, Session, Utterance
 from annotator.studies.models import Study
 
@@ -70,10 +71,21 @@ class Surroundings:
     problem: str
     hints: list[str]  # on this problem up to the segment's end, the newest first
     attributes: dict[str, Any]
+    session_name: str
 
 
 def shown(study: Study, values: dict[str, Any]) -> dict[str, Any]:
     return {name: values[name] for name in study.shown_attributes if name in values}
+
+
+def shown_name(study: Study, session: Session) -> str:
+    """A number stands in for a name such as P01_dyslexia, which holds the value of a hidden attribute."""
+
+    def words(text: object) -> str:
+        return f" {' '.join(name_parts(str(text).casefold()))} "
+
+    hidden = (words(value) for name, value in session.attributes.items() if name not in study.shown_attributes)
+    return str(session.pk) if any(value in words(session.name) for value in hidden) else session.name
 
 
 def whole(study: Study, session: Session) -> list[Line]:
@@ -119,6 +131,7 @@ def around(study: Study, segment: Segment, before: int = 8, after: int = 8) -> S
         problem=problem,
         hints=hints,
         attributes=shown(study, session.attributes),
+        session_name=shown_name(study, session),
     )
 
 

@@ -6,11 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from annotator.coding.draws import random_sample
 from annotator.coding.labels import counted_answers
 from annotator.coding.models import Purpose
+from annotator.coding.sampling import Design
 from annotator.corpus.models import Session
 from annotator.detectors.learners import Learners, Method
 from annotator.detectors.material import Material
@@ -23,7 +24,7 @@ from modeling.folds import apart
 from modeling.training import Outcome, coded_rows, trainable
 
 SEED = 0
-ENOUGH_RANDOM = 100  # labels in the random sample, from which on imported ones of unknown sampling are not needed
+ENOUGH_RANDOM = 100  # labels in the random sample, from which on those of unknown sampling are not needed
 ENOUGH_PER_LANGUAGE = 20
 Conditions = Sequence[tuple[str, str]]
 Figures = dict[str, Any]
@@ -35,13 +36,16 @@ class Sample:
     def __init__(self, material: Material) -> None:
         self.material = material
         self.languages = np.array([item.language for item in material.corpus.items])
-        chances = random_sample(material.study)
-        random = np.array([1 / chances[id] if id in chances else 0 for id in material.ids.tolist()])
-        imports = counted_answers(material.study).filter(round__purpose=Purpose.IMPORTED)
-        imported = material.among(imports.values_list("segment_id", flat=True))
+        design = Design(material.study, material.ids, self.languages)
+        drawn, chances, unfinished = design.by_code(material.waiting & material.applicable)
+        # Of unknown sampling, but not chosen for being hard: imports, and what there is of a draw that is under way.
+        ordinary = counted_answers(material.study).exclude(round__purpose=Purpose.ACTIVE)
+        ordinary = ordinary.filter(Q(round__purpose=Purpose.IMPORTED) | Q(round__number__in=unfinished))
+        others = material.among(ordinary.values_list("segment_id", flat=True))
         known = ~np.isnan(material.labels)
-        self.is_random = known[random > 0].sum(0) >= np.minimum(known[imported].sum(0), ENOUGH_RANDOM)
-        self.weights = np.where(self.is_random, random[:, None], imported[:, None])
+        self.is_random = (known & drawn).sum(0) >= np.minimum(known[others].sum(0), ENOUGH_RANDOM)
+        random = np.divide(1, chances, out=np.zeros(chances.shape), where=drawn)
+        self.weights = np.where(self.is_random, random, others[:, None])
 
     def figures(self, outcome: Outcome, within: np.ndarray | None = None, grouped: bool = True) -> list[Figures]:
         """Per code. `within` marks the tested segments; without `grouped`, training and test shared their group."""

@@ -10,6 +10,7 @@ import numpy as np
 from annotator.codebooks.book import BookCode
 from annotator.codebooks.models import Kind
 from annotator.coding.labels import Labels, Status
+from annotator.coding.sampling import UNANSWERED
 from annotator.detectors.items import load_corpus
 from annotator.detectors.vectors import Embedder
 from annotator.jobs.progress import Progress
@@ -32,10 +33,12 @@ class Material:
         self.ids, self.groups = self.corpus.ids, self.corpus.groups
         self.labels = np.full((len(self.ids), len(self.book.codes)), np.nan, np.float32)
         self.disputed = np.zeros(self.labels.shape, bool)
+        self.waiting = np.ones(self.labels.shape, bool)  # an answer is still owed
         for row in np.flatnonzero(self.among(labels.answered)):
             found = labels[int(self.ids[row])]
             self.labels[row] = [label.value for label in found]
             self.disputed[row] = [label.status == Status.DISPUTED for label in found]
+            self.waiting[row] = [label.status in UNANSWERED for label in found]
 
     def among(self, segments: Any) -> np.ndarray:
         return np.isin(self.ids, list(segments))

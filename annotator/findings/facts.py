@@ -15,7 +15,7 @@ from annotator.corpus.models import Recording, Segment, Segmenting, Session, Utt
 from annotator.detectors import advice, runs
 from annotator.findings import rates, tally
 from annotator.findings.slices import Slices
-from annotator.reliability.figures import ALL, by_language, headline_round
+from annotator.reliability.figures import ALL, by_language, headlines
 from annotator.screening.models import Participant
 from annotator.studies.models import Member
 
@@ -49,7 +49,7 @@ class Facts:
         self.recorded = [session for session in self.sessions if session.pk not in self._screened]
         self.rounds = list(Round.objects.live(self.study).select_related("version", "study"))
         self.visible_rounds = [round for round in self.rounds if may_see_answers(member, round)]
-        self.headline = headline_round(self.study)
+        self.headlines = headlines(self.study)
         self.run = runs.latest_run(member)
         self.standings = advice.standings(member, self.run) if self.run and self.run.trained else []
         self.tally = tally.count(member)

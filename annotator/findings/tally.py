@@ -8,13 +8,11 @@ import numpy as np
 from annotator.bulk import as_set, as_text
 from annotator.codebooks.book import Book
 from annotator.coding.blindness import blinding_rounds, hidden_segments
-from annotator.coding.draws import Design
-from annotator.coding.labels import Labels, Status
+from annotator.coding.labels import Labels
+from annotator.coding.sampling import UNANSWERED, Design
 from annotator.corpus.models import Segment, Session
 from annotator.detectors import runs
 from annotator.studies.models import Member
-
-UNANSWERED = (Status.NOT_CODED, Status.ADDED_LATER, Status.WITHDRAWN)
 
 
 @dataclass
@@ -53,10 +51,7 @@ def count(member: Member) -> Tally:
     spoken = dict(Session.objects.filter(study=study).values_list("id", "language"))
     languages = np.array([spoken[row[1]] for row in rows], str)
     design = Design(study, ids, languages, list(blinding_rounds(member).values_list("id", flat=True)))
-    drawn, chances, unfinished = np.zeros(shares.shape, bool), np.zeros(shares.shape, np.float32), set()
-    for column in range(shares.shape[1]):
-        drawn[:, column], chances[:, column], rounds = design.sample(waiting[:, column] & applicable[:, column])
-        unfinished.update(rounds)
+    drawn, chances, unfinished = design.by_code(waiting & applicable)
 
     scores, numbers = np.full(shares.shape, np.nan, np.float32), []
     if (run := runs.latest_run(member)) and run.trained:
@@ -64,7 +59,7 @@ def count(member: Member) -> Tally:
         _common, here, there = np.intersect1d(ids, scored, assume_unique=True, return_indices=True)
         scores[here] = runs.aligned(values, runs.columns_of(labels.book, run.codes), np.nan)[there]
         numbers.append(run.number)
-    return Tally(sessions, shares, applicable, drawn, chances, scores, np.array(sorted(unfinished)), np.array(numbers))
+    return Tally(sessions, shares, applicable, drawn, chances, scores, np.array(unfinished), np.array(numbers))
 
 
 def _applicable(book: Book, roles: list[str]) -> np.ndarray:

@@ -1,7 +1,8 @@
 """A round's agreement: frozen once the round is closed, and computed on the spot before that."""
 
 from collections.abc import Sequence
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple
 
 from django.db import transaction
 
@@ -11,6 +12,7 @@ from annotator.corpus.models import Session
 from annotator.reliability.computing import Figures, compute, drift
 from annotator.reliability.models import FrozenAgreement
 from annotator.reliability.units import units_of
+from annotator.reliability.verdicts import Verdict
 from annotator.studies.models import Study
 
 ALL = "*"
@@ -68,16 +70,44 @@ def poolable(round: Round) -> list[Round]:
     return list(Round.objects.live(round.study).filter(number__lte=round.number, **same))
 
 
-def headline_round(study: Study) -> Round | None:
-    """The latest closed round that says how reliable the coding is."""
+class Headline(NamedTuple):
+    round: Round
+    languages: list[str]
+    figures: Figures
+
+
+def headlines(study: Study) -> list[Headline]:
+    """What says how reliable the coding is: for each language its latest closed round, the newest first."""
     closed = Round.objects.live(study).filter(state=Round.State.CLOSED, purpose__in=HEADLINE).order_by("-number")
-    return next((round for round in closed if by_language(round)[ALL]["n"]), None)
+    found, measured = list[Headline](), {ALL}
+    for round in closed:
+        figures = by_language(round)
+        spoken = sorted(language for language in figures if language != ALL and figures[language]["n"])
+        if spoken and measured.isdisjoint(spoken):
+            found.append(Headline(round, spoken, figures[ALL]))
+        else:
+            found += [Headline(round, [language], figures[language]) for language in spoken if language not in measured]
+        measured.update(spoken)
+    return found
+
+
+def weakest_headline(study: Study) -> Headline | None:
+    """Good agreement in one language must not hide a miss in another."""
+
+    def misses(headline: Headline) -> int:
+        return sum(code["verdict"] == Verdict.NOT_MET for code in headline.figures["codes"])
+
+    return max(headlines(study), key=misses, default=None)
 
 
 def latest_kappas(study: Study) -> dict[int, tuple[float, float, float, int]]:
-    """Per code whose meaning still holds: kappa, its interval and n, of the headline round's weakest pair."""
-    if (round := headline_round(study)) is None:
-        return {}
-    current = {code.id for code in current_book(study).codes if code.meaning_since <= round.version.number}
-    pairs = {code["id"]: code["weakest"] for code in by_language(round)[ALL]["codes"] if code["id"] in current}
-    return {id: (p["kappa"], p["low"], p["high"], p["n"]) for id, p in pairs.items() if p and p["kappa"] is not None}
+    """Per code whose meaning still holds: kappa, its interval and n, of the headlines' weakest pair."""
+    since = {code.id: code.meaning_since for code in current_book(study).codes}
+    kappas: dict[int, tuple[float, float, float, int]] = {}
+    for round, _languages, figures in headlines(study):
+        for code in figures["codes"]:
+            pair = code["weakest"]
+            if pair and pair["kappa"] is not None and since.get(code["id"], inf) <= round.version.number:
+                own = pair["kappa"], pair["low"], pair["high"], pair["n"]
+                kappas[code["id"]] = min(own, kappas.get(code["id"], own))
+    return kappas

@@ -14,7 +14,7 @@ ORDER = ("segment__session_id", "segment__position")
 
 
 def waiting(study: Study) -> SummaryQuerySet:
-    """Unchecked, or checked against words or outcomes that coders no longer see."""
+    """Unchecked, or checked against words, events or outcomes that coders no longer see."""
     return Summary.objects.live(study).exclude(READY).order_by(*ORDER)
 
 
@@ -35,8 +35,8 @@ def check(member: Member, summary: Summary, text: str, text_revision: int) -> Su
     _retire(summary)
     Summary.objects.filter(pk=summary.pk, checked=None).delete()
     summary.pk, summary.current, summary.member, summary.checked = None, True, member, timezone.now()
-    summary.text, summary.text_revision = text.replace("\r\n", "\n"), text_revision
-    summary.saw_outcomes = not member.study.hide_outcomes
+    summary.text = text.replace("\r\n", "\n")
+    summary.rest_on(summary.segment, member.study)
     summary.save()
     return summary
 

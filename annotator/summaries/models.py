@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotator.corpus.models import Segment
@@ -15,8 +16,13 @@ class Prompt(models.Model):
     by_context = models.JSONField(default=list)  # pairs of a task context and what is added for it
 
 
-# A summary written from the outcomes may give them away, so it is outdated once the study hides them.
-FITS = Q(text_revision=F("segment__text_revision")) & (Q(saw_outcomes=False) | Q(segment__study__hide_outcomes=False))
+# A summary retells the words and the events around them. One written from the outcomes may give those away.
+FITS = Q(
+    Q(saw_outcomes=False) | Q(segment__study__hide_outcomes=False),
+    text_revision=F("segment__text_revision"),
+    event_before=Coalesce("segment__event_before_id", 0, output_field=models.BigIntegerField()),
+    event_after=Coalesce("segment__event_after_id", 0, output_field=models.BigIntegerField()),
+)
 READY = Q(checked__isnull=False) & FITS
 
 
@@ -38,6 +44,8 @@ class Summary(models.Model):
     model = models.CharField(max_length=200)
     instruction = models.TextField()
     text_revision = models.IntegerField()
+    event_before = models.BigIntegerField(default=0)
+    event_after = models.BigIntegerField(default=0)
     saw_outcomes = models.BooleanField()
     created = models.DateTimeField(default=timezone.now)
     member = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")  # who checked it
@@ -47,3 +55,8 @@ class Summary(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["segment"], condition=Q(current=True), name="one_summary")]
+
+    def rest_on(self, segment: Segment, study: Study) -> None:
+        """Note what it was written from, or checked against."""
+        self.text_revision, self.saw_outcomes = segment.text_revision, not study.hide_outcomes
+        self.event_before, self.event_after = segment.event_before_id or 0, segment.event_after_id or 0

@@ -84,6 +84,6 @@ def _store(study: Study, segment: Segment, text: str, model: str, instruction: s
     if not Segment.objects.filter(pk=segment.pk, text_revision=segment.text_revision).exists():
         return  # redacted or erased while the model wrote
     segment.summaries.filter(checked=None).delete()
-    facts = {"text_revision": segment.text_revision, "saw_outcomes": not study.hide_outcomes}
-    summary = Summary(segment=segment, text=text, written=text, model=model, instruction=instruction, **facts)
+    summary = Summary(segment=segment, text=text, written=text, model=model, instruction=instruction)
+    summary.rest_on(segment, study)
     Summary.objects.bulk_create([summary], ignore_conflicts=True)

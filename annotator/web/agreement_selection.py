@@ -59,14 +59,16 @@ def attribute_choices(member: Member) -> list[str]:
 
 
 def selected(request: Request, member: Member) -> Selection | None:
-    """By default the headline round. None while there is no round to show."""
+    """By default the round of the weakest headline. None while there is no round to show."""
     rounds = Round.objects.live(member.study)
     if number := number_in(request, "round"):
         if (round := rounds.filter(number=number).first()) is None:
             raise Http404
         if not may_see_answers(member, round):
             raise Refusal(_("You code in this round, so its figures stay hidden until you have finished."))
-    elif (round := figures.headline_round(member.study) or next(reversed(visible_rounds(member)), None)) is None:
+    elif headline := figures.weakest_headline(member.study):
+        round = headline.round
+    elif (round := next(reversed(visible_rounds(member)), None)) is None:
         return None
     attribute = request.GET.get("attribute", "")
     if attribute and attribute not in attribute_choices(member):

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from annotator.codebooks import exchange, qdc
 from annotator.codebooks.book import Book, current_book
 from annotator.codebooks.comparing import changes
+from annotator.coding.blindness import book_for
 from annotator.errors import Refusal
 from annotator.formats import source
 from annotator.jobs.queueing import request_retraining
@@ -32,7 +33,8 @@ class UploadForm(forms.Form):
 
 def _asked_for(request: Request, member: Member, parameter: str = "version") -> Book:
     number = number_in(request, parameter)
-    return Book(get_object_or_404(member.study.versions, number=number)) if number else current_book(member.study)
+    book = Book(get_object_or_404(member.study.versions, number=number)) if number else current_book(member.study)
+    return book_for(member, book)
 
 
 @for_members(EVERYONE)

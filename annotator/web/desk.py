@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.codebooks.book import book_in_use, current_book
 from annotator.coding import rounds
+from annotator.coding.blindness import book_for
 from annotator.coding.desk import history, items
 from annotator.coding.desk.queue import Queue
 from annotator.coding.desk.strip import strip
@@ -72,16 +73,13 @@ def desk(request: Request, member: Member, round: int) -> HttpResponse:
         "progress": queue.progress(),
         "pace": queue.pace(first[0].position) if first else [],
     }
-    examples = [example["segment"] for code in book.codes for example in code.examples if example["segment"]]
     context = {
         "round": found,
-        "book": book,
+        "book": book_for(member, book),
         "boot": boot,
         "modules": [f"desk/{module}.js" for module in MODULES],
         "skip_reasons": SKIP_REASONS,
         "longest_note": LONGEST_NOTE,
-        # An example made from a segment that the coder has to judge would give its label away.
-        "in_this_round": set(queue.own(segment__in=examples).values_list("segment_id", flat=True)),
     }
     return render(request, "desk/desk.html", context)
 

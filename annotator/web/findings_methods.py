@@ -7,12 +7,13 @@ from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from annotator.coding.models import Purpose
+from annotator.coding.models import Purpose, Round
 from annotator.corpus.models import UNALIGNED, Alignment, Rule, Segment
 from annotator.findings import rates
 from annotator.findings.facts import Facts
 from annotator.reliability import summary, tables
-from annotator.reliability.figures import ALL, HEADLINE, book_of, by_language
+from annotator.reliability.computing import Figures
+from annotator.reliability.figures import ALL, HEADLINE, book_of
 from annotator.studies.languages import language_name
 from annotator.web.tags import count, figure, with_interval
 
@@ -113,10 +114,26 @@ def _coding(facts: Facts) -> Sentences:
 
 
 def _reliability(facts: Facts) -> Sentences:
-    if (round := facts.headline) is None:
+    if not facts.headlines:
         yield _("Agreement between coders has not been measured in a reliability round.")
         return
-    figures = by_language(round)[ALL]
+    for headline in reversed(facts.headlines):
+        if facts.headlines[1:]:
+            named = listed(
+                language_name(code) if code else _("sessions without a language") for code in headline.languages
+            )
+            yield _("For %(languages)s:") % {"languages": named}
+        yield from _kappas(headline.round, headline.figures)
+    reported = {headline.round for headline in facts.headlines}
+    if n := sum(each.purpose in HEADLINE and each not in reported for each in facts.attempts):
+        yield ngettext("There was %(n)s earlier attempt.", "There were %(n)s earlier attempts.", n) % {"n": n}
+    if any(round.version.number != facts.book.number for round in reported):
+        yield _("The codebook has been changed since.")
+    if unchecked := summary.unchecked_languages(facts.study):
+        yield _("Agreement was not measured in %(languages)s.") % {"languages": listed(map(language_name, unchecked))}
+
+
+def _kappas(round: Round, figures: Figures) -> Sentences:
     values = {"n": count(figures["n"])}
     if round.purpose == Purpose.RELIABILITY and tables.sampling(round) == "random":
         yield (
@@ -145,12 +162,6 @@ def _reliability(facts: Facts) -> Sentences:
         else _("Cohen's kappa [95%% interval] was %(kappas)s, against a target of %(target)s.")
     )
     yield sentence % {"kappas": listed(kappas), "target": figure(round.target)}
-    if n := sum(each.purpose in HEADLINE for each in facts.attempts) - 1:
-        yield ngettext("There was %(n)s earlier attempt.", "There were %(n)s earlier attempts.", n) % {"n": n}
-    if round.version.number != facts.book.number:
-        yield _("The codebook has been changed since.")
-    if unchecked := summary.unchecked_languages(facts.study):
-        yield _("Agreement was not measured in %(languages)s.") % {"languages": listed(map(language_name, unchecked))}
 
 
 def _detectors(facts: Facts) -> Sentences:

@@ -36,9 +36,9 @@ def reliability(facts: Facts) -> Iterator[Part]:
         yield from _agreement(title, round, found[ALL], names)
         for code in [code for code in found if code != ALL and found[code]["n"]] * (len(found) > 2):
             yield from _agreement(f"{title} · {language_name(code)}", round, found[code], names)
-    if facts.headline and len(pooled := poolable(facts.headline)) > 1:
+    if facts.headlines and len(pooled := poolable(facts.headlines[0].round)) > 1:
         title = _("Rounds %(numbers)s together") % {"numbers": listed(str(each.number) for each in pooled)}
-        yield from _agreement(title, facts.headline, figures_of(pooled), names)
+        yield from _agreement(title, pooled[-1], figures_of(pooled), names)
     for code in summary.unchecked_languages(facts.study):
         yield _("Nobody has coded %(language)s twice, and agreement in another language says nothing of it.") % {
             "language": language_name(code)

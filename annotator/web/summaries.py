@@ -93,15 +93,16 @@ def check(request: Request, member: Member, segment: int) -> HttpResponse:
     later = waiting.filter(segment__session=summary.segment.session_id, segment__position__gt=summary.segment.position)
     following = later.first() or waiting.filter(segment__session__gt=summary.segment.session_id).first()
     onwards = redirect("summary", study.pk, following.segment_id) if following else redirect("summaries", study.pk)
-    if "reject" in request.POST:
-        checking.reject(summary)
-        return onwards
+    form.fields["text"].required = "reject" not in request.POST
     if form.is_valid():
         with refusals_into(form):
             data = form.cleaned_data
             if data["summary"] != summary.pk:
                 raise Refusal(_("This summary has been replaced since the page was opened. Look at it again."))
-            checking.check(member, summary, data["text"], data["text_revision"])
+            if "reject" in request.POST:
+                checking.reject(summary)
+            else:
+                checking.check(member, summary, data["text"], data["text_revision"])
             return onwards
     context = {
         "form": form,

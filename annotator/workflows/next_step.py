@@ -13,7 +13,7 @@ from annotator.coding.labels import Labels, Status
 from annotator.coding.models import Round
 from annotator.corpus.models import Segment
 from annotator.detectors.runs import latest_run
-from annotator.reliability.figures import ALL, book_of, by_language, headline_round
+from annotator.reliability.figures import Headline, book_of, weakest_headline
 from annotator.reliability.summary import verdict_sentence
 from annotator.reliability.verdicts import Verdict
 from annotator.screening import results, tables
@@ -58,13 +58,13 @@ class Standing:
         return self.live & self.labels.having(Status.DISPUTED)
 
     @cached_property
-    def reliability(self) -> Round | None:
-        return headline_round(self.member.study)
+    def reliability(self) -> Headline | None:
+        return weakest_headline(self.member.study)
 
     @cached_property
     def verdict(self) -> str:
-        round = self.reliability
-        return verdict_sentence(by_language(round)[ALL], book_of(round)) if round else ""
+        found = self.reliability
+        return verdict_sentence(found.figures, book_of(found.round)) if found else ""
 
 
 def next_step(standing: Standing) -> Step:
@@ -128,9 +128,10 @@ def _agreeing(standing: Standing) -> Step | None:
     if latest is None:
         why = _("Two coders code the same random sample, blind.")
         return Step(_("Check that your coders agree"), why, _("Open a reliability round"), "round-new")
-    missed = any(code["verdict"] == Verdict.NOT_MET for code in by_language(latest)[ALL]["codes"])
-    if missed and not Round.objects.live(study).filter(number__gt=latest.number, purpose__in=["coding", "active"]):
-        if standing.labels.book.number == latest.version.number:
+    missed = any(code["verdict"] == Verdict.NOT_MET for code in latest.figures["codes"])
+    later = Round.objects.live(study).filter(number__gt=latest.round.number, purpose__in=["coding", "active"])
+    if missed and not later:
+        if standing.labels.book.number == latest.round.version.number:
             return Step(_("Sharpen the codebook"), standing.verdict, _("Open the codebook"), "codebook")
         return Step(
             _("Try the new codebook on a fresh sample"), standing.verdict, _("Open a reliability round"), "round-new"

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -22,6 +22,7 @@ from annotator.errors import Refusal
 from annotator.jobs.models import Job
 from annotator.jobs.progress import Progress, part, silent
 from annotator.jobs.queueing import enqueue, request_retraining
+from annotator.jobs.running import Cancelled
 from annotator.studies.models import Member, Study
 
 BREATHER = 0.1  # seconds; a save that waits for SQLite's lock tries again this often
@@ -139,8 +140,13 @@ def resegment(study: Study, plan: Plan, accepted: int | None = 0, progress: Prog
     if plan.settings:
         plan.segmenting(study).save()
     impact, voices = Impact(), plan.new_voices()
+
+    def regardless(share: float, step: str = "", /) -> None:
+        with suppress(Cancelled):  # stopping now would leave the study cut by two rules
+            progress(share, step)
+
     try:
-        for chunk in _with_progress(plan.sessions(study), part(progress, 0.3, 1), _("Cutting")):
+        for chunk in _with_progress(plan.sessions(study), part(regardless, 0.3, 1), _("Cutting")):
             with transaction.atomic():
                 if plan.cut_coded_sheets:
                     Session.objects.filter(pk__in=[session.pk for session in chunk]).update(by_row=False)

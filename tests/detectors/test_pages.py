@@ -4,7 +4,7 @@ import io
 import pytest
 from django.urls import reverse
 
-from annotator.coding import draws, rounds
+from annotator.coding import rounds
 from annotator.coding.models import Purpose, Round
 from annotator.detectors import active, advice, runs, scores, vectors
 from annotator.detectors.doubts import doubts
@@ -70,7 +70,7 @@ def test_one_click_opens_one_round_with_a_random_share(study, ann, bob, half_cod
     assert set(reasons) == planned <= {segment.pk for segment in half_coded[1::2]}
     at_random = {segment for segment, reason in reasons.items() if reason == "random"}
     assert (len(reasons), len(at_random), len(round.draw.frame)) == (50, 10, 180)
-    assert at_random < set(draws.random_sample(study))
+    assert at_random < set(round.draw.members)
     queue = list(round.assignments.filter(member=ann).order_by("position").values_list("reason", flat=True))
     assert queue != sorted(queue, key=lambda reason: reason == "random")
 

@@ -7,9 +7,9 @@ from django.core.management import CommandError, call_command
 
 from annotator.codebooks.book import current_book
 from annotator.codebooks.models import Kind
-from annotator.coding.draws import random_sample
 from annotator.coding.labels import Labels
 from annotator.coding.models import Answer, Round
+from annotator.coding.sampling import random_sample
 from annotator.corpus.models import Segment
 from annotator.errors import Refusal
 from annotator.studies.models import Study

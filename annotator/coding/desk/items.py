@@ -30,7 +30,7 @@ def item(study: Study, book: Book, assignment: Assignment, is_practice: bool) ->
         "span": [said[0], said[-1] + 1],
         "session": {
             "id": session.pk,
-            "name": session.name,
+            "name": near.session_name,
             "language": session.language,
             "languageName": language_name(session.language) if session.language else "",
             "attributes": _named(near.attributes),

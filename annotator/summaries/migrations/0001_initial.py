@@ -37,6 +37,8 @@ class Migration(migrations.Migration):
                 ("model", models.CharField(max_length=200)),
                 ("instruction", models.TextField()),
                 ("text_revision", models.IntegerField()),
+                ("event_before", models.BigIntegerField(default=0)),
+                ("event_after", models.BigIntegerField(default=0)),
                 ("saw_outcomes", models.BooleanField()),
                 ("created", models.DateTimeField(default=django.utils.timezone.now)),
                 ("checked", models.DateTimeField(null=True)),

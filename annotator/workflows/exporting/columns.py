@@ -87,6 +87,6 @@ def status_of(code: BookCode) -> Column:
 
 def of_sample() -> list[Column]:
     return [
-        Column("random_sample", _("1 if the segment was drawn at random")),
+        Column("random_sample", _("1 if the segment is in a random draw that has been coded through")),
         Column("inclusion_probability", _("For a drawn segment, its probability of being in a draw")),
     ]

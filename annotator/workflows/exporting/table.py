@@ -12,7 +12,7 @@ from annotator import bulk
 from annotator.codebooks.book import current_book
 from annotator.coding.blindness import hidden_segments
 from annotator.coding.browsing import Search
-from annotator.coding.draws import random_sample
+from annotator.coding.sampling import random_sample
 from annotator.corpus.models import Session
 from annotator.formats.spreadsheet import Cell
 from annotator.jobs.progress import Progress, silent

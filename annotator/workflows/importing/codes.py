@@ -74,7 +74,9 @@ def remove_codes(record: Import) -> None:
         return
     with suppress(ProtectedError), transaction.atomic():
         study.versions.filter(pk__in=holding).delete()
-        with editing.revising(study):
+        with editing.revising(study) as version:
+            for field in ("meaning_since", "merged_since"):  # the versions' numbers have gone back
+                study.codes.filter(**{f"{field}__gt": version.number}).update(**{field: version.number})
             dimensions = list(codes.values_list("dimension_id", flat=True))
             codes.delete()
             study.dimensions.filter(pk__in=dimensions, codes=None).delete()

@@ -12,12 +12,13 @@ from annotator.codebooks.models import Example
 from annotator.coding import imported
 from annotator.coding.models import Answer, Assignment, Comment, Resolution
 from annotator.corpus import segments
-from annotator.corpus.models import Anchor, Batch, Recording, Segment, Session, Utterance
+from annotator.corpus.models import Anchor, Batch, Correction, Recording, Segment, Session, Utterance
 from annotator.errors import Refusal
 from annotator.jobs.progress import Progress, silent
 from annotator.jobs.queueing import request_retraining
 from annotator.studies import audit
 from annotator.studies.models import Act, Study
+from annotator.summaries.models import Summary
 from annotator.workflows.importing import codes
 from annotator.workflows.models import Import, Origin
 
@@ -37,6 +38,12 @@ def obstacle(record: Import) -> str:
         return _("Its segments have been coded since.")
     if any(model.objects.filter(discussed).exists() for model in (Resolution, Comment)):
         return _("Its segments have been discussed or ruled on.")
+    spoken = [before["id"] for before in record.changes.get("sessions", []) if before["speech"]]
+    sessions = Session.objects.filter(Q(batch=record.batch) | Q(pk__in=spoken))
+    if Correction.objects.filter(utterance__session__in=sessions).exists():
+        return _("Its transcripts have been corrected since.")
+    if Summary.objects.filter(segment__session__in=sessions, checked__isnull=False).exists():
+        return _("Summaries of its segments have been checked since.")
     if Example.objects.filter(segment__batch=record.batch).exists():
         return _("One of its segments is an example in the codebook.")
     later = record.study.imports.filter(state=Import.State.DONE, changed__gt=record.changed)

@@ -25,6 +25,7 @@ PLACES = {
     "corpus.Correction": ("utterance__session__study", "before after"),
     "corpus.Event": ("session__study", "source_id actor action input feedback problem context extra"),
     "corpus.Segment": ("study", "source_id text speaker context"),
+    "corpus.Segmenting": ("study", "passive_actions passive_actors categories contexts"),
     "codebooks.Code": ("study", "wording"),
     "codebooks.Example": ("code__study", "text"),
     "codebooks.Version": ("study", "content"),
@@ -43,6 +44,7 @@ PLACES = {
     "workflows.Origin": ("session__study", "log_ids"),
 }
 STRUCTURE = {"kind", "language", "colour", "key"}  # JSON keys whose values are ours
+MAPPINGS = {"categories", "contexts"}  # fields whose keys are values of the log
 
 
 class Redaction:
@@ -80,6 +82,8 @@ class Redaction:
             return value if key in STRUCTURE else self.pattern.sub(lambda match: self.replacement, value)
         if isinstance(value, list):
             return [self.scrub(item) for item in value]
+        if isinstance(value, dict) and key in MAPPINGS:
+            return {self.scrub(k): self.scrub(v) for k, v in value.items()}
         if isinstance(value, dict):
             return {k: self.scrub(v, k) for k, v in value.items()}
         return value
@@ -92,7 +96,7 @@ class Redaction:
             ids = self._candidates(model, fields).filter(**{path: self.study}).values_list("pk", flat=True)
             for some in bulk.batches(list(ids)):
                 for pk, *values in model.objects.filter(pk__in=some).values_list("pk", *fields):
-                    new = {field: self.scrub(value) for field, value in zip(fields, values, strict=True)}
+                    new = {field: self.scrub(value, field) for field, value in zip(fields, values, strict=True)}
                     if changed := {
                         field: new[field] for field, old in zip(fields, values, strict=True) if new[field] != old
                     }:
