@@ -67,12 +67,20 @@ def corpus_rate(labels: np.ndarray, drawn: np.ndarray, chances: np.ndarray, scor
     value = float(np.average(known, weights=weights))
     if n == reached:
         return Rate(value, n=n, reached=reached, reason="exact")
+    given = labels[fractions > 0]
+    least, most = float(np.nansum(given)) / reached, float(np.nan_to_num(given, nan=1).sum()) / reached
+
+    def possible(value: float, size: float) -> Rate:
+        """Labels from outside the sample are no estimate, but they rule some rates out."""
+        value = min(max(value, least), most)
+        low, high = wilson(value, size)
+        return Rate(value, max(low, least), min(high, most), n, reached)
+
     exposure = shares**2 * (1 - fractions[sample])  # the corpus is finite: only its uncoded part is uncertain
     if scores is None:
         variance = float(exposure @ (known - value) ** 2) * n / max(n - 1, 1)
         # Capped, so that a thinly sampled stratum without a case does not look certain.
-        size = min(_effective_size(value, variance, np.inf), 1 / exposure.sum())
-        return Rate(value, *wilson(value, size), n, reached)
+        return possible(value, min(_effective_size(value, variance, np.inf), 1 / exposure.sum()))
     if np.isnan(scores[sample]).all():
         return Rate(None, n=n, reached=reached, reason="no_detector")
     if n < LEAST_TO_CORRECT or min(known.sum(), n - known.sum()) < LEAST_CASES:
@@ -82,7 +90,7 @@ def corpus_rate(labels: np.ndarray, drawn: np.ndarray, chances: np.ndarray, scor
     mean = ppi_mean(known, filled[sample], filled[(fractions > 0) & ~sample], weights)
     value = float(np.clip(mean.estimate, 0, 1))
     variance = mean.se**2 * exposure.sum() / (shares @ shares) * n / (n - 2)
-    return Rate(value, *wilson(value, _effective_size(value, variance, 1 / exposure.sum())), n, reached)
+    return possible(value, _effective_size(value, variance, 1 / exposure.sum()))
 
 
 def sample_weights(labels: np.ndarray, drawn: np.ndarray, chances: np.ndarray) -> np.ndarray:

@@ -30,6 +30,7 @@ from annotator.workflows.importing import undoing
 from annotator.workflows.importing.paths import import_paths
 from annotator.workflows.privacy import erasing
 from annotator.workflows.privacy.redacting import Redaction
+from modeling.rates import corpus_rate
 from tests import cast
 from tests.corpus import building
 
@@ -186,3 +187,23 @@ def test_a_cut_that_has_begun_is_finished_despite_a_cancel(study, lead, monkeypa
     resegmenting.resegment(study, resegmenting.Plan({"rule": "turn"}), None, cancelled)
     texts = [segment.text for segment in Segment.objects.live(study).in_order()]
     assert texts == ["a / b"] * 2
+
+
+def test_a_rate_is_never_below_what_the_labels_show_for_certain():
+    labels = np.array([1] * 4 + [0] * 36 + [1] * 30 + [np.nan] * 30)  # the sample, an active round, the rest
+    found = corpus_rate(labels, np.arange(100) < 40, np.full(100, 0.4))
+    assert 0.34 == found.low == found.value < found.high <= 0.64
+
+
+def test_a_remark_leaves_the_ruling_that_is_being_made(study, lead, ann, bob, new_page, live_server):
+    [plan], [segment] = cast.codes(study, "plan"), cast.segments(study, 1)
+    round = cast.open_round([ann, bob], [segment])
+    cast.answer(round, ann, segment, plan), cast.answer(round, bob, segment)
+    rounds.close(round)
+    page = new_page(lead, live_server)
+    page.goto(f"{live_server}{reverse('discussion', args=[study.pk, round.number])}")
+    page.get_by_label("Reason").fill("names a goal")
+    page.get_by_label("Your remark").fill("see the hint")
+    page.keyboard.press("Enter")
+    page.locator(".said").get_by_text("see the hint").wait_for()
+    assert page.get_by_label("Reason").input_value() == "names a goal"

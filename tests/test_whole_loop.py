@@ -30,7 +30,7 @@ def follow(page, name):
 
 def scripted_answers():
     """By session and the clock's reading at a segment's start."""
-    with (FILES / "model-answers.csv").open() as file:
+    with FILES.with_name("model-answers.csv").open() as file:
         return {(row["session"], int(float(row["start"]))): row for row in csv.DictReader(file)}
 
 
@@ -67,7 +67,7 @@ def test_the_whole_loop(installation, new_page):
 
     follow(lead, "Overview")
     follow(lead, "Import files")
-    lead.locator("[type=file]").set_input_files([*FILES.glob("*.vtt"), FILES / "tutor-log.txt", FILES / "sessions.csv"])
+    lead.locator("[type=file]").set_input_files(list(FILES.iterdir()))
     follow(lead, "Import")
     expect(lead.get_by_text("198 segments").first).to_be_visible(timeout=A_WHILE)
     expect(lead.get_by_role("button", name="Import", exact=True)).to_have_count(0, timeout=A_WHILE)

@@ -6,6 +6,14 @@ const on = (type, selector, act) =>
   });
 
 on("submit", "[data-confirm]", (form, event) => confirm(form.dataset.confirm) || event.preventDefault());
+// Sending one form reloads the page, and would drop what was typed into another that has data-unapplied.
+on("input", "form[data-unapplied]", (form) => (form.edited = true));
+on("submit", "form[method=post]:not([hx-post])", (form, event) => {
+  const other = [...document.forms].find((each) => each.edited && each !== form);
+  if (!other || event.defaultPrevented || confirm(other.dataset.unapplied)) return;
+  event.preventDefault();
+  other.querySelector("button").focus();
+});
 on("change", "form[data-autosubmit]", (form) => form.requestSubmit());
 on("click", "[data-print]", () => print());
 on("click", "[data-copy]", async (button) => {

@@ -25,7 +25,6 @@ from annotator.studies.models import Member
 from annotator.summaries.models import Summary
 from annotator.web.access import Request, for_members
 from annotator.web.forms import number_in, valid_data
-from annotator.web.middleware import back
 from annotator.web.segments import summary
 
 
@@ -144,8 +143,9 @@ def comment(request: Request, member: Member, segment: int) -> HttpResponse:
     class Form(forms.Form):
         text = forms.CharField(max_length=5000)
 
-    resolving.comment(member, _segment(member, segment), **valid_data(Form(request.POST)))
-    return redirect(back(request))
+    discussed = _segment(member, segment)
+    resolving.comment(member, discussed, **valid_data(Form(request.POST)))
+    return render(request, "segments/remarks.html", _about(member, discussed))
 
 
 urlpatterns = [

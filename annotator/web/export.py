@@ -53,7 +53,7 @@ def _asked(request: Request, member: Member) -> tuple[Scope, str, str]:
 
 
 def reply(scope: Scope, table: str, format: str) -> HttpResponseBase:
-    name = files.file_name(scope.study, table, format)
+    name = files.file_name(scope, table, format)
     if format in files.STREAMED:
         return downloads.streamed(name, files.chunks(scope, table, format), files.STREAMED[format])
     return downloads.written(name, lambda target: files.write(target, scope, table, format))

@@ -115,11 +115,13 @@ def round_page(request: Request, member: Member, round: int) -> HttpResponse:
     shown = _round(member, round)
     sighted = may_see_answers(member, shown)
     answers = Answer.objects.filter(assignment__round=shown)
+    standings = rounds.standings(shown)
     context = {
         "member": member,
         "round": shown,
         "sighted": sighted,
-        "standings": rounds.standings(shown),
+        "standings": standings,
+        "unanswered": sum(standing.total - standing.done for standing in standings),
         "takers": coders_of(member.study),
         "probability": Draw.objects.filter(round=shown).values_list("probability", flat=True).first(),
         "conflicts": sighted and answers.filter(~Q(conflict="")).count(),

@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from annotator.coding import planning, rounds
 from annotator.coding.blindness import hidden_segments
 from annotator.coding.labels import Labels, Status
-from annotator.coding.models import Round
+from annotator.coding.models import Purpose, Round
 from annotator.corpus.models import Segment
 from annotator.detectors.runs import latest_run
 from annotator.reliability.figures import Headline, book_of, weakest_headline
@@ -128,14 +128,17 @@ def _agreeing(standing: Standing) -> Step | None:
     if latest is None:
         why = _("Two coders code the same random sample, blind.")
         return Step(_("Check that your coders agree"), why, _("Open a reliability round"), "round-new")
-    missed = any(code["verdict"] == Verdict.NOT_MET for code in latest.figures["codes"])
+    verdicts = {code["verdict"] for code in latest.figures["codes"]}
     later = Round.objects.live(study).filter(number__gt=latest.round.number, purpose__in=["coding", "active"])
-    if missed and not later:
+    if Verdict.NOT_MET in verdicts and not later:
         if standing.labels.book.number == latest.round.version.number:
             return Step(_("Sharpen the codebook"), standing.verdict, _("Open the codebook"), "codebook")
         return Step(
             _("Try the new codebook on a fresh sample"), standing.verdict, _("Open a reliability round"), "round-new"
         )
+    if Verdict.TOO_FEW in verdicts and latest.round.purpose == Purpose.RELIABILITY and not later:
+        why = standing.verdict + " " + _("To go on regardless, open a coding round under Rounds.")
+        return Step(_("Draw more segments"), why, _("Open a reliability round"), "round-new")
     return None
 
 

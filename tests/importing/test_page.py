@@ -65,6 +65,7 @@ def test_drop_check_import_and_undo(live_server, study, lead, new_page, case):
     page.get_by_label("Language").fill("Deutsch")
     page.get_by_role("button", name="Set for the ticked").click()
     page.get_by_label("Kmi: Merge into").fill("Kim")
+    page.get_by_role("button", name="Import", exact=True).click()  # it asks about what was typed, and is told no
     page.get_by_role("button", name="Apply to the speakers").click()
     expect(page.get_by_role("heading", name="Ready to import")).to_be_visible()
     assert_accessible(page)

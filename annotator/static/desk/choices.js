@@ -5,7 +5,7 @@ const panel = byId("codes");
 const dimensions = [...panel.querySelectorAll("[data-dimension]")];
 const inputs = [...panel.querySelectorAll("input[value]")];
 const [none, note, flag] = ["none", "note", "flag"].map(byId);
-const ROOMINESS = ["roomy", "compact", "dense"];
+const ROOMINESS = ["roomy", "snug", "compact", "dense"];
 let fitted = ""; // the dimensions for which the layout was chosen
 
 const asked = () => dimensions.filter((dimension) => !dimension.disabled);

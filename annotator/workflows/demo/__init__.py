@@ -34,7 +34,7 @@ def _coded_study() -> Member:
     visitor = User.objects.create_user("demo visitor", is_demo=True)  # with a space, which no real name has
     study = team.create_study("Demo: stoichiometry", visitor, is_demo=True)
     exchange.use_starter(study, "self-regulated-learning")
-    import_paths(study, [*sorted(FILES.glob("*.vtt")), FILES / "tutor-log.txt", FILES / "sessions.csv"])
+    import_paths(study, sorted(FILES.iterdir()))
     models = [team.imported_coder(study, name) for name in MODELS]
     _answer(planning.open_reliability(study, models, 100, seed=SEED))
     _answer(planning.open_coding(study, models, 40, double_share=0, seed=SEED))
@@ -42,7 +42,7 @@ def _coded_study() -> Member:
 
 
 def _answer(round: Round) -> None:
-    with (FILES / "model-answers.csv").open(encoding="utf-8") as file:
+    with FILES.with_name("model-answers.csv").open(encoding="utf-8") as file:
         rows = {(row["session"], float(row["start"])): row for row in csv.DictReader(file)}
     book = book_in_use(round.study)
     for assignment in round.assignments.select_related("segment__session", "member"):

@@ -28,7 +28,7 @@ from annotator.workflows.exporting.answers import AnswerTable, HistoryTable
 from annotator.workflows.exporting.columns import Column
 from annotator.workflows.exporting.events import EventTable
 from annotator.workflows.exporting.segments import SegmentTable
-from annotator.workflows.exporting.table import Scope, Table
+from annotator.workflows.exporting.table import Form, Scope, Table
 
 DATA: dict[str, type[Table]] = {
     "segments": SegmentTable,
@@ -74,8 +74,10 @@ def write(target: IO[bytes], scope: Scope, table: str, format: str, progress: Pr
     _record(scope, table, format)
 
 
-def file_name(study: Study, table: str, format: str) -> str:
-    return f"{study}.qdpx" if format == "qdpx" else f"{study} {table}.{format}"
+def file_name(scope: Scope, table: str, format: str) -> str:
+    """It names the form, so that the full file is not passed on for the shareable one."""
+    parts = [scope.study.name, "" if format == "qdpx" else table, "" if scope.form == Form.FULL else scope.form]
+    return f"{' '.join(filter(None, parts))}.{format}"
 
 
 def _record(scope: Scope, table: str, format: str) -> None:
@@ -91,7 +93,7 @@ def _json_lines(header: Sequence[str], rows: Iterable[Sequence[spreadsheet.Cell]
 def start_job(member: Member, scope: Scope, table: str, format: str) -> Job:
     """For a large export in a format that cannot be sent before it is whole."""
     search = {name: getattr(value, "pk", value) for name, value in vars(scope.search).items()}
-    title = file_name(member.study, table, format)
+    title = file_name(scope, table, format)
     return queueing.enqueue(member, export_job, title, table=table, format=format, form=scope.form, search=search)
 
 
