@@ -67,7 +67,8 @@ def corpus_rate(labels: np.ndarray, drawn: np.ndarray, chances: np.ndarray, scor
     value = float(np.average(known, weights=weights))
     if n == reached:
         return Rate(value, n=n, reached=reached, reason="exact")
-    given = labels[fractions > 0]
+    by_chance = known[fractions[sample] < 1]  # the others stand for themselves, and say nothing of the rest
+    n, given = len(by_chance), labels[fractions > 0]
     least, most = float(np.nansum(given)) / reached, float(np.nan_to_num(given, nan=1).sum()) / reached
 
     def possible(value: float, size: float) -> Rate:
@@ -77,20 +78,20 @@ def corpus_rate(labels: np.ndarray, drawn: np.ndarray, chances: np.ndarray, scor
         return Rate(value, max(low, least), min(high, most), n, reached)
 
     exposure = shares**2 * (1 - fractions[sample])  # the corpus is finite: only its uncoded part is uncertain
+    size = _effective_size(value, float(exposure @ (known - value) ** 2) * n / max(n - 1, 1), np.inf)
+    cap = 1 / exposure.sum()  # so that a thinly sampled stratum without a case does not look certain
     if scores is None:
-        variance = float(exposure @ (known - value) ** 2) * n / max(n - 1, 1)
-        # Capped, so that a thinly sampled stratum without a case does not look certain.
-        return possible(value, min(_effective_size(value, variance, np.inf), 1 / exposure.sum()))
+        return possible(value, min(size, cap))
     if np.isnan(scores[sample]).all():
         return Rate(None, n=n, reached=reached, reason="no_detector")
-    if n < LEAST_TO_CORRECT or min(known.sum(), n - known.sum()) < LEAST_CASES:
+    if n < LEAST_TO_CORRECT or min(by_chance.sum(), n - by_chance.sum()) < LEAST_CASES:
         return Rate(None, n=n, reached=reached, reason="too_few")
     # A segment newer than the detector gets a constant, which costs precision but brings no bias.
     filled = np.where(np.isnan(scores), np.nanmean(scores), scores).astype(float)
     mean = ppi_mean(known, filled[sample], filled[(fractions > 0) & ~sample], weights)
     value = float(np.clip(mean.estimate, 0, 1))
     variance = mean.se**2 * exposure.sum() / (shares @ shares) * n / (n - 2)
-    return possible(value, _effective_size(value, variance, 1 / exposure.sum()))
+    return possible(value, _effective_size(value, variance, cap) * min(1, cap / size))
 
 
 def sample_weights(labels: np.ndarray, drawn: np.ndarray, chances: np.ndarray) -> np.ndarray:

@@ -207,3 +207,10 @@ def test_a_remark_leaves_the_ruling_that_is_being_made(study, lead, ann, bob, ne
     page.keyboard.press("Enter")
     page.locator(".said").get_by_text("see the hint").wait_for()
     assert page.get_by_label("Reason").input_value() == "names a goal"
+
+
+def test_labels_that_stand_for_themselves_do_not_make_a_small_sample_look_large():
+    labels = np.array([0, 1] * 12 + [1] * 10 + [np.nan] * 470)
+    chances, scores = np.where(np.arange(504) < 24, 1, 10 / 480), np.random.default_rng(0).random(504)
+    assert corpus_rate(labels, ~np.isnan(labels), chances).n == 10
+    assert corpus_rate(labels, ~np.isnan(labels), chances, scores).reason == "too_few"
