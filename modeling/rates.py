@@ -78,8 +78,8 @@ def corpus_rate(labels: np.ndarray, drawn: np.ndarray, chances: np.ndarray, scor
         return Rate(value, max(low, least), min(high, most), n, reached)
 
     exposure = shares**2 * (1 - fractions[sample])  # the corpus is finite: only its uncoded part is uncertain
-    size = _effective_size(value, float(exposure @ (known - value) ** 2) * n / max(n - 1, 1), np.inf)
     cap = 1 / exposure.sum()  # so that a thinly sampled stratum without a case does not look certain
+    size = _effective_size(value, float(exposure @ (known - value) ** 2) * n / max(n - 1, 1), cap)
     if scores is None:
         return possible(value, min(size, cap))
     if np.isnan(scores[sample]).all():
