@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 from annotator.analyses import errors, sheets, wording
 from annotator.analyses.models import Case, Review, Tagging, Task, Theme
 from annotator.analyses.options import LANGUAGE
+from annotator.codebooks.book import current_book
 from annotator.formats.spreadsheet import Cell
 from annotator.studies.models import Member
 
@@ -55,6 +56,7 @@ class Tally:
             elif not tagging.late:
                 self.alone[tagging.case_id][tagging.member_id] = tagging
         self.tasks = {task.pk: task for task in review.tasks.all()}
+        self.labels = {code.name: code.label for code in current_book(review.study).codes}
         self.verdicts = {case.pk: self._verdict(case) for case in self.cases}
 
     def merged(self, tagging: Tagging) -> list[Theme]:
@@ -71,6 +73,10 @@ class Tally:
             return Verdict(State.DIFFERENT if voices else State.UNTAGGED, [])
         example = any(tagging.example for tagging in voices)
         return Verdict(State.AGREED if len(voices) > 1 else State.ONE, self.merged(voices[0]), example)
+
+    def code_label(self, case: Case) -> str:
+        """The name that the code had, if it has been renamed or retired since."""
+        return self.labels.get(case.code, case.code)
 
     def task_name(self, task: Task) -> str:
         """A slice's name would tell others the value of an attribute that the study hides."""
@@ -91,7 +97,7 @@ class Tally:
                 cases[theme].append(case)
         names = {id: self.task_name(task) for id, task in self.tasks.items()}
         counts = [
-            Count(theme, own, _commonest(c.code for c in own), _commonest(names[c.task_id] for c in own))
+            Count(theme, own, _commonest(map(self.code_label, own)), _commonest(names[c.task_id] for c in own))
             for theme, own in cases.items()
         ]
         return sorted(counts, key=lambda count: (-len(count.cases), count.theme.pk))

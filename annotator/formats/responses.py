@@ -27,6 +27,7 @@ SYNONYMS = {
 }
 ROLES = tuple(SYNONYMS)
 _NAMES = {role: names.split() for role, names in SYNONYMS.items()}
+_NO_RESPONSE = re.compile(r"(no|empty) (response|answer|submission)|keine (antwort|angabe)|missing|inaudible|[-–—?.]+")
 _SENTENCE_END = re.compile(r"[.?!。？！][\"'”“’»«」)]?$")
 _PAIRED = {
     role: re.compile(rf"(?:{words})(?:[\W_]+|(?=\d))(.+)|(.+?)(?:[\W_]+|(?<=\d))(?:{words})", re.IGNORECASE)
@@ -133,10 +134,28 @@ def check_limits(responses: Responses) -> None:
         raise FormatError(message, participants=MAX_PARTICIPANTS, items=MAX_ITEMS, responses=MAX_RESPONSES)
 
 
-def placeholders(responses: Responses) -> list[str]:
-    """Short responses that recur under three items or more, as a transcriber's "no answer" would."""
-    pairs = {(text, item) for said in responses.said.values() for item, text in said.items() if len(text) < 30}
-    return sorted(text for text, items in Counter(text for text, _ in pairs).items() if items > 2)[:10]
+def gist(text: str) -> str:
+    """The same for "No response." and "[no response]"."""
+    return _plain(text).strip(" .!()[]<>") or text.strip()
+
+
+def is_usual_placeholder(text: str) -> bool:
+    return bool(_NO_RESPONSE.fullmatch(gist(text)))
+
+
+def placeholders(responses: Responses) -> Counter[str]:
+    """Texts that may stand for no response, the commonest first: usual ones, and short ones under three items."""
+    short = [(text, item) for said in responses.said.values() for item, text in said.items() if len(text) < 30]
+    items = Counter(own for own, _item in {(gist(text), item) for text, item in short})
+    found = Counter(text for text, _item in short if items[gist(text)] > 2 or is_usual_placeholder(text))
+    return Counter(dict(found.most_common()))
+
+
+def without(responses: Responses, texts: Collection[str]) -> Responses:
+    """With these texts as missing, and without the items that then have no response."""
+    said = {name: {item: t for item, t in own.items() if t not in texts} for name, own in responses.said.items()}
+    answered = {item for own in said.values() for item in own}
+    return Responses({item: t for item, t in responses.stimuli.items() if item in answered}, said, responses.outcomes)
 
 
 def _is_distinct(table: Table, at: int) -> bool:

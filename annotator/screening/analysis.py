@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotator.detectors.vectors import Embedder
 from annotator.errors import Refusal
-from annotator.formats.responses import Responses
+from annotator.formats.responses import Responses, placeholders
 from annotator.jobs.progress import Progress, part, silent
 from annotator.screening import texts
 from modeling import comparison, screening, similarity
@@ -68,6 +68,7 @@ def analyse(
         "without_outcome": int((~known).sum()),
         "responses": similarities["tfidf"].size - missing,
         "missing": missing,
+        "repeated": placeholders(responses).total(),
         "seed": seed,
         "folds": screening.FOLDS,
         "versions": {name: version(name) for name in ("scikit-learn", "scipy", "sentence-transformers")},

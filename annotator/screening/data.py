@@ -11,7 +11,8 @@ from annotator.corpus.models import Segment, Utterance
 from annotator.detectors.vectors import encoder_name
 from annotator.errors import Refusal
 from annotator.formats.responses import Responses
-from annotator.screening.models import Draft, Item, Participant, Result, Target
+from annotator.screening import placeholders
+from annotator.screening.models import Draft, Item, Participant, Placeholder, Result, Target
 from annotator.studies import audit
 from annotator.studies.models import Act, Study
 
@@ -82,7 +83,8 @@ def basis(study: Study) -> str:
     outcomes = list(Participant.objects.live(study).order_by("pk").values_list("pk", "outcome"))
     segments = Segment.objects.live(study).filter(session__participant__isnull=False)
     texts = segments.aggregate(Count("id"), Max("id"), Sum("text_revision"))
-    return hashlib.sha256(repr((outcomes, texts, target_of(study), encoder_name(study))).encode()).hexdigest()
+    missing = [key for key, value in placeholders.decided(study).items() if value]
+    return hashlib.sha256(repr((outcomes, texts, missing, target_of(study), encoder_name(study))).encode()).hexdigest()
 
 
 def drop_unused_items(study: Study) -> None:
@@ -94,4 +96,6 @@ def forget(study: Study) -> None:
     for draft in Draft.objects.filter(study=study):
         draft.discard()
     Result.objects.filter(study=study).delete()
+    gone = placeholders.decided(study).keys() - placeholders.keys_in(load(study))
+    Placeholder.objects.filter(study=study, key__in=gone).delete()
     drop_unused_items(study)

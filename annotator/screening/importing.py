@@ -23,7 +23,7 @@ from annotator.formats.table import Table, read_table
 from annotator.jobs import queueing
 from annotator.jobs.models import Job
 from annotator.jobs.progress import Progress, part, silent
-from annotator.screening import data, results
+from annotator.screening import data, placeholders, results
 from annotator.screening.models import Draft, Item, Participant, Target
 from annotator.studies import audit
 from annotator.studies.models import Act, Member, Study
@@ -170,6 +170,7 @@ def _publish(draft: Draft, batch: Batch, made: Plan, places: dict[str, int], tar
     Item.objects.bulk_create(Item(study=study, name=n, position=places[n], stimulus=s) for n, s in made.stimuli.items())
     if target:
         Target.objects.update_or_create(study=study, defaults={"outcome": target})
+    placeholders.decide(study, draft.choices.get("placeholders", {}))
     Batch.objects.filter(pk=batch.pk).update(published=True)
     audit.record(study, Act.IMPORT, draft.name)
 

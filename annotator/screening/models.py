@@ -15,6 +15,17 @@ class Target(models.Model):
     outcome = models.CharField(max_length=200)
 
 
+class Placeholder(models.Model):
+    """Whether responses with a certain text count as missing."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=64)  # a hash of the text
+    missing = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_word_per_placeholder")]
+
+
 class Item(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="+")
     position = models.IntegerField()

@@ -15,7 +15,7 @@ from annotator.errors import Refusal
 from annotator.jobs import queueing
 from annotator.jobs.models import Job
 from annotator.jobs.progress import Progress, silent
-from annotator.screening import data
+from annotator.screening import data, placeholders
 from annotator.screening.models import Participant, Result
 from annotator.studies.models import Member, Study
 
@@ -81,7 +81,7 @@ def update(study: Study, progress: Progress = silent) -> None:
 
     basis, responses, target = data.basis(study), data.load(study), data.target_of(study)
     ids = dict(Participant.objects.live(study).values_list("session__name", "pk"))
-    figures, scored = analyse(responses, target, Embedder.of(study, progress), progress)
+    figures, scored = analyse(placeholders.counted(study, responses), target, Embedder.of(study, progress), progress)
     with transaction.atomic():
         if data.basis(Study.objects.select_for_update().get(pk=study.pk)) != basis:  # perhaps by an erasure
             raise Refusal(_("The study changed during the analysis. Run it again."))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
 Figures = dict[str, Any]
 LEVEL = 0.05
@@ -152,3 +152,13 @@ def answered(person: Figures) -> int | None:
 def mean(values: Iterable[float | None]) -> float | None:
     given = [value for value in values if value is not None]
     return sum(given) / len(given) if given else None
+
+
+def repeated(figures: Figures) -> str:
+    if not (n := figures.get("repeated")):
+        return ""
+    return ngettext(
+        "%(n)s response is a frequent short text or a usual placeholder, and was counted as what was said.",
+        "%(n)s responses are frequent short texts or usual placeholders, and were counted as what was said.",
+        n,
+    ) % {"n": n}

@@ -75,7 +75,7 @@ def review_page(request: Request, member: Member, review: int) -> HttpResponse:
         "states": [(each, states[each]) for each in State if states[each]],
         "state": state,
         "page": page,
-        "rows": [(case, tally.verdicts[case.pk], shown.get(case.segment_id)) for case in page],
+        "rows": [(case, tally.code_label(case), tally.verdicts[case.pk], shown.get(case.segment_id)) for case in page],
     }
     return render(request, "analyses/review.html", context)
 
@@ -98,6 +98,7 @@ def case_page(request: Request, member: Member, review: int, case: int) -> HttpR
     context = {
         "review": found,
         "case": this,
+        "code": tally.code_label(this),
         "task": tally.task_name(tally.tasks[this.task_id]),
         "shown": errors.with_screens(member.study, [this.segment_id]).get(this.segment_id),
         "themes": reviewing.themes_for(found, member),

@@ -148,6 +148,8 @@ def _overall(counted: Counted, estimated: bool) -> dict[str, Any]:
         | {"sample": _shown(each.sample), "corrected": _shown(each.corrected, each.is_corrected)}
         for each, own in zip(overall, bars, strict=True)
     ]
+    unfinished = counted.tally.unfinished.tolist()
+    still_open = set(Round.objects.live(study).filter(state=Round.State.OPEN).values_list("number", flat=True))
     return {
         "rows": rows,
         "end": end,
@@ -157,8 +159,9 @@ def _overall(counted: Counted, estimated: bool) -> dict[str, Any]:
         "any_coded": any(each.coded.n for each in overall),
         "any_corrected": any(each.is_corrected for each in overall),
         "partial": any(each.is_partial or (each.segments and not each.sample.n) for each in overall),
-        "sample_size": max(each.sample.n for each in overall),
-        "unfinished": counted.tally.unfinished.tolist(),
+        "sample_size": max(each.at_random for each in overall),
+        "unfinished": [number for number in unfinished if number in still_open],
+        "abandoned": [number for number in unfinished if number not in still_open],
         "imported": Round.objects.live(study).filter(purpose=Purpose.IMPORTED, draw=None).last(),
         "suggested": min(SUGGESTED_SAMPLE, len(counted.tally.sessions)),
     }

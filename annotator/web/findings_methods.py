@@ -14,6 +14,7 @@ from annotator.findings.facts import Facts
 from annotator.reliability import summary, tables
 from annotator.reliability.computing import Figures
 from annotator.reliability.figures import ALL, HEADLINE, book_of
+from annotator.reliability.verdicts import Verdict
 from annotator.studies.languages import language_name
 from annotator.web.tags import count, figure, with_interval
 
@@ -162,6 +163,16 @@ def _kappas(round: Round, figures: Figures) -> Sentences:
         else _("Cohen's kappa [95%% interval] was %(kappas)s, against a target of %(target)s.")
     )
     yield sentence % {"kappas": listed(kappas), "target": figure(round.target)}
+    verdicts = {
+        Verdict.MET: _("The target was met for %(codes)s."),
+        Verdict.PROVISIONAL: _("For %(codes)s, kappa reached the target but its interval includes lower values."),
+        Verdict.NOT_MET: _("The target was missed for %(codes)s."),
+        Verdict.TOO_FEW: _("For %(codes)s, there were too few cases to show that the target was met."),
+    }
+    for verdict, told in verdicts.items():
+        judged = zip(book_of(round).codes, figures["codes"], strict=True)
+        if codes := [code.label for code, found in judged if found["verdict"] == verdict]:
+            yield told % {"codes": listed(codes)}
 
 
 def _detectors(facts: Facts) -> Sentences:
@@ -195,7 +206,7 @@ def _rates(facts: Facts) -> Sentences:
     if not facts.coded:
         return
     if rates.is_estimated(facts.rates):
-        n = count(max(each.sample.n for each in facts.rates))
+        n = count(max(each.at_random for each in facts.rates))
         yield _("Code rates were estimated from a random sample of %(n)s segments.") % {"n": n}
         if corrected := [each.code.label for each in facts.rates if each.is_corrected]:
             yield _(

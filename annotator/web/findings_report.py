@@ -21,6 +21,7 @@ from annotator.screening.results import newest_result
 from annotator.studies.access import READERS
 from annotator.studies.models import Member
 from annotator.web import downloads
+from annotator.web import findings_analyses_section as further
 from annotator.web import findings_result_sections as results
 from annotator.web import findings_screening_section as screening
 from annotator.web import findings_study_sections as about
@@ -41,8 +42,8 @@ def document(member: Member, progress: Progress = silent) -> str:
     progress(0.1, _("Reading the answers"))
     facts, screened = Facts(member), newest_result(member)
     progress(0.6, _("Writing the report"))
-    sections = [
-        (_("Methods"), [paragraph(facts), screening.methods(screened)]),
+    analyses, reviews = further.finished(member), further.joint_reviews(member)
+    coding = [
         (_("Data"), about.data(facts)),
         (_("Alignment and segmentation"), about.segmentation(facts)),
         (_("Codebook"), about.codebook(facts)),
@@ -51,6 +52,13 @@ def document(member: Member, progress: Progress = silent) -> str:
         (_("Detectors"), results.detectors(facts)),
         (_("Rates"), results.code_rates(facts)),
         (_("Transitions"), results.code_transitions(facts)),
+    ]
+    uncoded = screened and not facts.book.codes  # a screening study need not be coded
+    methods = ["" if uncoded else paragraph(facts), further.methods(analyses, reviews), screening.methods(screened)]
+    sections = [
+        (_("Methods"), methods),
+        *([] if uncoded else coding),
+        (_("Analyses"), further.section(member, analyses, reviews)),
         (_("Screening"), screening.section(screened)),
         (_("Versions and seeds"), about.versions(facts)),
     ]

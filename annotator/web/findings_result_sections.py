@@ -21,6 +21,7 @@ from annotator.web.findings_study_sections import sampling
 from annotator.web.tags import count, figure, percent, with_interval
 
 MOST_PARTS = 8  # values of an attribute, up to which its rates are printed
+FEWEST_SEGMENTS = 10  # for a table of agreement
 MOST_COLUMNS = 7  # codes in one table of transitions, so that it fits a page
 
 
@@ -33,8 +34,14 @@ def reliability(facts: Facts) -> Iterator[Part]:
     for round in facts.attempts:
         found = by_language(round)
         title = f"{round} · {round.get_purpose_display()}"
+        if found[ALL]["n"] < FEWEST_SEGMENTS and round not in [headline.round for headline in facts.headlines]:
+            yield _("%(title)s: too few segments with two coders for a table (n = %(n)s).") % {
+                "title": title,
+                "n": found[ALL]["n"],
+            }
+            continue
         yield from _agreement(title, round, found[ALL], names)
-        for code in [code for code in found if code != ALL and found[code]["n"]] * (len(found) > 2):
+        for code in [code for code in found if code != ALL and found[code]["n"] >= FEWEST_SEGMENTS] * (len(found) > 2):
             yield from _agreement(f"{title} · {language_name(code)}", round, found[code], names)
     if facts.headlines and len(pooled := poolable(facts.headlines[0].round)) > 1:
         title = _("Rounds %(numbers)s together") % {"numbers": listed(str(each.number) for each in pooled)}

@@ -23,6 +23,8 @@ def methods(found: Screening | None) -> str:
         )
         % (sizes | {"encoder": figures["encoder"]})
     ]
+    if repeated := tables.repeated(figures):
+        sentences.append(repeated)
     if figures["groups"]:
         sentence = _(
             "The %(cases)s participants with the outcome to detect were compared with %(others)s others by two-sided "

@@ -7,8 +7,7 @@ from importlib.metadata import version
 from itertools import pairwise
 
 from django.db.models import Count
-from django.utils.formats import date_format
-from django.utils.timezone import localtime
+from django.utils.timezone import localdate
 from django.utils.translation import gettext as _
 
 from annotator.codebooks.book import Book
@@ -102,7 +101,7 @@ def sampling(round: Round) -> str:
 def coders(facts: Facts) -> Iterator[Part]:
     rows = []
     for round in facts.visible_rounds:
-        closed = date_format(localtime(round.closed), "SHORT_DATE_FORMAT") if round.closed else _("still open")
+        closed = localdate(round.closed).isoformat() if round.closed else _("still open")
         about = [str(round.number), round.get_purpose_display(), sampling(round), str(round.version.number), closed]
         rows += [[*about, share.coder, *map(count, share[2:])] for share in facts.shares[round.pk]]
     header = [_("Round"), _("Purpose"), _("Sampling"), _("Codebook"), _("Closed"), _("Coder")]

@@ -1,5 +1,6 @@
 """The list of sessions, and a session's timeline with one moment opened."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from django.core.paginator import Paginator
@@ -10,7 +11,9 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.gzip import gzip_page
 
-from annotator.coding.blindness import blind_since
+from annotator.coding.blindness import blind_since, hidden_segments
+from annotator.coding.labels import counted_answers
+from annotator.coding.models import Answer
 from annotator.corpus import timeline
 from annotator.corpus.models import Segment, Session
 from annotator.detectors.models import Acceptance
@@ -29,13 +32,19 @@ SIZES, USUAL_SIZE = (25, 150, 600), 150  # segments in one figure
 
 @for_members(READERS)
 def sessions(request: Request, member: Member) -> HttpResponse:
-    found, words = Session.objects.live(member.study).order_by("name", "id"), request.GET.get("words", "")
+    found, words = Session.objects.live(member.study).order_by("id"), request.GET.get("words", "")
     if words := words.replace("\0", "").strip():
         found = found.filter(Q(name__icontains=words) | Q(group__icontains=words))
     page = Paginator(found, SESSIONS_PER_PAGE).get_page(request.GET.get("page"))
     segments = Segment.objects.filter(session__in=list(page), retired=False, batch__published=True)
     sizes = dict(segments.values_list("session_id").annotate(Count("id")))
-    rows = [(session, sizes.get(session.pk, 0)) for session in page]
+    answers = counted_answers(member.study).filter(segment__in=segments, answer__state=Answer.State.CODED)
+    answered, hidden = (
+        answers.values_list("segment", "segment__session"),
+        hidden_segments(member),
+    )
+    coded = Counter(session for segment, session in set(answered) if segment not in hidden)
+    rows = [(session, sizes.get(session.pk, 0), coded[session.pk]) for session in page]
     return render(request, "findings/sessions.html", {"member": member, "page": page, "rows": rows, "words": words})
 
 

@@ -4,20 +4,23 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from django import forms
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from annotator.errors import Refusal
-from annotator.screening import data, results, tables
+from annotator.screening import data, placeholders, results, tables
 from annotator.screening.models import Item, Participant
 from annotator.screening.results import Figures, Screening
 from annotator.studies.access import LEADS, READERS
 from annotator.studies.models import Member
 from annotator.web import downloads, screening_charts, screening_import, screening_people
 from annotator.web.access import Request, for_members
+from annotator.web.forms import posted
 from annotator.web.middleware import back
 
 TABLES: dict[str, Callable[[Figures], Iterable[Figures]]] = {
@@ -44,6 +47,7 @@ def screening(request: Request, member: Member) -> HttpResponse:
         context |= {
             "figures": found.figures,
             "verdict": tables.verdict(found.figures),
+            "repeated": tables.repeated(found.figures),
             "untested": tables.why_untested(found.figures),
             "terms": tables.TERMS[found.figures["terms"]],
             "chosen": [tables.model_name(one) for one in (found.figures["headline"] or {}).get("chosen", [])],
@@ -87,6 +91,30 @@ def run(request: Request, member: Member) -> HttpResponse:
     return redirect(back(request))
 
 
+class MissingForm(forms.Form):
+    text = forms.CharField(label=gettext_lazy("Another text that means “missing”"), required=False)
+
+
+@for_members(LEADS)
+def missing(request: Request, member: Member) -> HttpResponse:
+    study, form = member.study, MissingForm(posted(request))
+    given = data.load(study)
+    asked = placeholders.questions(study, given)
+    answers = placeholders.answers(asked, request.POST)
+    if form.is_valid() and (text := form.cleaned_data["text"]):
+        if placeholders.key(text) in placeholders.keys_in(given):
+            answers[placeholders.key(text)] = True
+        else:
+            form.add_error("text", _("No response has this text."))
+    if form.is_valid():
+        placeholders.decide(study, answers)
+        if given.said:
+            results.start(member)
+        return redirect("screening", study.pk)
+    asked = [each._replace(missing=answers.get(each.key, each.missing)) for each in asked]
+    return render(request, "screening/missing.html", {"member": member, "form": form, "questions": asked})
+
+
 @for_members(READERS)
 def download(request: Request, member: Member) -> HttpResponseBase:
     found, asked = results.newest_result(member), request.GET
@@ -107,6 +135,7 @@ def download(request: Request, member: Member) -> HttpResponseBase:
 urlpatterns = [
     path("screening/", screening, name="screening"),
     path("screening/run/", run, name="screening-run"),
+    path("screening/missing/", missing, name="screening-missing"),
     path("screening/download/", download, name="screening-download"),
     *screening_import.urlpatterns,
     *screening_people.urlpatterns,

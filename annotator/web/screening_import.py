@@ -14,7 +14,7 @@ from annotator.coding.blindness import blind_since
 from annotator.corpus.models import Session
 from annotator.errors import Refusal
 from annotator.formats import responses
-from annotator.screening import data, importing
+from annotator.screening import data, importing, placeholders
 from annotator.screening.importing import Plan
 from annotator.screening.models import Draft
 from annotator.studies.access import LEADS
@@ -113,8 +113,14 @@ def _preview(request: Request, member: Member, draft: Draft) -> HttpResponse:
         return render(request, "screening/preview.html", context | {"problem": str(refusal)})
     defaults = {"columns": {}, "missing": list(responses.MISSING)}
     seen = all(before.get(name, value) == draft.choices.get(name) for name, value in defaults.items())
-    if form.is_valid() and "add" in request.POST and seen and plan.changes_something:
+    asked = placeholders.questions(draft.study, plan.understood.responses)
+    answers = placeholders.answers(asked, request.POST)
+    context["questions"] = asked = [each._replace(missing=answers.get(each.key, each.missing)) for each in asked]
+    ready = seen and plan.changes_something and all(each.missing is not None for each in asked)
+    if form.is_valid() and "add" in request.POST and ready:
+        Draft.objects.filter(pk=draft.pk).update(choices=draft.choices | {"placeholders": answers})
         return redirect("job", member.study_id, importing.confirm(member, draft).pk)
+    context["look_again"] = "add" in request.POST and form.is_valid() and not seen
     return render(request, "screening/preview.html", context | _understood(draft, plan))
 
 
@@ -132,7 +138,6 @@ def _understood(draft: Draft, plan: Plan) -> dict[str, Any]:
         "rows": list(islice(rows, SHOWN)),
         "items": given.stimuli.items(),
         "missing": sum(len(given.stimuli) - len(said) for said in given.said.values() if said),
-        "placeholders": responses.placeholders(given),
         "unscored": sum(name not in given.outcomes for name in plan.new),
         "outcomes": sorted(plan.counts.items()),
         "target": target if target in plan.counts else data.target_of(draft.study, plan.counts),

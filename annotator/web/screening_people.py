@@ -11,7 +11,7 @@ from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
 from annotator.formats.responses import MAX_NAME
-from annotator.screening import data, results, tables
+from annotator.screening import data, placeholders, results, tables
 from annotator.screening.models import Item, Participant
 from annotator.studies import audit
 from annotator.studies.access import LEADS
@@ -82,7 +82,8 @@ def participant_page(request: Request, member: Member, participant: int) -> Http
         if drawn is None:
             raise Http404
         return downloads.file(f"{person['name']} {request.GET['figure']}.svg", drawn, "image/svg+xml")
-    said, items = data.load(member.study, row).said[person["name"]], Item.objects.filter(study=member.study)
+    said = placeholders.counted(member.study, data.load(member.study, row)).said[person["name"]]
+    items = Item.objects.filter(study=member.study)
     context = {
         "member": member,
         "person": _summed_up(person),

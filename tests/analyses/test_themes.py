@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from annotator.analyses import errors, reviewing, saved
 from annotator.analyses.models import Review, Tagging
+from annotator.codebooks import editing
 from annotator.coding import rounds
 from annotator.corpus.models import Event, Session
 from annotator.errors import Refusal
@@ -160,3 +161,26 @@ def test_tags_outlive_what_they_were_made_from(study, analysis, review, lead, po
 def test_a_coder_finds_their_errors_on_the_overview(review, ann, bob, fetch):
     address = reverse("review", args=[review.study_id, review.pk])
     assert address in fetch("overview", member=ann) and address not in fetch("overview", member=bob)
+
+
+def test_errors_name_their_code_by_its_label_and_say_what_went_wrong(review, codes, fetch):
+    for code in codes:
+        editing.change_code(code, wording={"en": {"label": "As coders read it"}})
+    review.cases.update(label=True)
+    assert "As coders read it" in fetch("review-case", review.pk, 1)
+    assert all(words in fetch("review", review.pk) for words in ("As coders read it", "Missed"))
+
+
+def test_the_report_has_the_analyses_and_joint_themes_that_its_reader_may_see(
+    analysis, review, ann, post, fetch, analyse
+):
+    others = [analyse("frequencies"), analyse("validation")]
+    post(ann, "review-case", 1, new_theme="zebra")
+    assert "zebra" not in fetch("findings-report")
+    reviewing.come_together(review)
+    report = fetch("findings-report")
+    assert "zebra" in report and "Tested on orcca" in report and all(each.title in report for each in others)
+    for cell in analysis.result["cells"]:
+        assert f"{cell['codes'][0]['auc']['value']:.3f}" in report
+    viewer = cast.member(ann.study, "vera", Role.VIEWER)
+    assert "orcca" not in fetch("findings-report", member=viewer)

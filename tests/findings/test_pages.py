@@ -161,3 +161,37 @@ def test_a_click_opens_the_moment_and_the_report_copies_as_a_table(study, viewer
     page.get_by_role("button", name="Copy").nth(1).click()
     copied = page.evaluate("async () => (await (await navigator.clipboard.read())[0].getType('text/html')).text()")
     assert "<table" in copied and "border-top" in copied and "<button" not in copied
+
+
+def test_the_report_says_which_codes_met_the_target_and_has_no_table_on_a_handful(
+    study, lead, ann, bob, codes, client_of
+):
+    made = cast.segments(study, 63)
+    for some, purpose in ((made[:60], Purpose.RELIABILITY), (made[60:], Purpose.CODING)):
+        round = cast.open_round([ann, bob], some, purpose)
+        for place, segment in enumerate(some):
+            for coder in (ann, bob):
+                cast.answer(round, coder, segment, *codes[: place % 2])
+        rounds.close(round)
+    report = get(client_of(lead), "findings-report", study).text
+    assert f"The target was met for {codes[0].name}." in report and f"For {codes[1].name}, there were too few" in report
+    assert "for a table (n = 3)" in report and report.count("Both · A · B") == 1
+    assert re.search(r">\d{4}-\d\d-\d\d<", report)
+
+
+def test_a_round_that_closed_early_is_not_called_random_or_awaited(study, lead, ann, codes, client_of):
+    talk.sessions(study, 4, 30)
+    coded_sample(ann, codes, None, share=0.2)
+    coded_sample(ann, codes, 10)
+    page = get(client_of(lead), "findings", study).text
+    assert "Round 1 is closed" in page and "counts once" not in page and "10 randomly drawn" in page
+    assert "a random sample of 10 segments" in get(client_of(lead), "findings-report", study).text
+
+
+def test_timelines_are_listed_as_imported_with_what_is_coded(study, lead, ann, codes, client_of):
+    first, _second = cast.segments(study, 3, "9"), cast.segments(study, 2, "10")
+    cast.answer(cast.open_round([ann, lead], first, Purpose.CODING), ann, first[0])
+    assert "Nothing has been coded" not in get(client_of(lead), "findings", study).text
+    for member, coded in ((lead, 0), (cast.member(study, "vera", "viewer"), 1)):
+        rows = get(client_of(member), "findings-sessions", study).context["rows"]
+        assert [(session.name, *counts) for session, *counts in rows] == [("9", 3, coded), ("10", 2, 0)]

@@ -52,7 +52,7 @@ def test_a_later_table_may_leave_out_the_stimuli_or_give_them_in_another_order()
 
 def test_a_response_that_recurs_under_many_items_is_pointed_out():
     found = read(LONG + "A,1,s,silent,p\nA,2,t,silent,p\nB,3,u,silent,p\nB,1,s,yes,p\nC,1,s,yes,p\nD,1,s,yes,p")
-    assert responses.placeholders(found.responses) == ["silent"]
+    assert responses.placeholders(found.responses).keys() == {"silent"}
 
 
 def test_columns_and_the_words_for_missing_can_be_chosen():

@@ -16,7 +16,7 @@ from annotator.corpus.models import Batch, Event, Segment, Session, Utterance
 from annotator.detectors.items import load_corpus
 from annotator.errors import Refusal
 from annotator.formats.responses import Responses
-from annotator.screening import data, importing, results
+from annotator.screening import data, importing, placeholders, results
 from annotator.screening.models import Draft, Item, Participant, Result
 from annotator.studies.models import Role, Study
 from annotator.workflows.privacy import requests
@@ -221,3 +221,64 @@ def test_the_command_asks_what_it_cannot_know(db, quick, tmp_path):
         screen(tmp_path, rows, "--positive", "absent")
     with pytest.raises(CommandError, match="--positive"):
         screen(tmp_path, [*rows, ["X", *rows[0][1:4], "strayign"]])
+
+
+def with_gaps():
+    rows = readers.rows(5, 5)
+    rows[0][3], rows[3][3], rows[7][3] = "No response.", "[no response]", "pupil left"
+    return rows
+
+
+def test_a_placeholder_is_decided_on_before_a_table_is_added(screened, lead, client_of):
+    draft = importing.begin(screened, "t.csv", readers.as_csv(with_gaps()))
+    client, form = client_of(lead), {"draft": draft.pk, "missing": "NA", "add": ""}
+    assert "Check the result" in body(client.post(address("screening-import", lead), form))
+    (asked,) = client.post(address("screening-import", lead), form).context["questions"]
+    assert asked.n == 2 and not screened.jobs.exists()
+    client.post(address("screening-import", lead), form | {asked.key: "missing"})
+    cast.run_jobs()
+    figures = results.newest_result(lead).figures
+    assert (figures["missing"], figures["repeated"]) == (2, 0)
+
+
+def test_texts_are_declared_missing_after_the_import_and_taken_back(screened, lead, client_of):
+    readers.add(lead, with_gaps())
+    results.update(screened)
+    client, page = client_of(lead), address("screening-missing", lead)
+    for name in ("screening", "findings-report"):
+        assert "2 responses are frequent short texts" in body(client.get(address(name, lead)))
+    (asked,) = client.get(page).context["questions"]
+    assert "No response has this text" in body(client.post(page, {"text": "never said"}))
+    client.post(page, {asked.key: "missing", "text": "Pupil left"})
+    assert results.newest_result(lead).stale
+    cast.run_jobs()
+    assert results.newest_result(lead).figures["missing"] == 3 and results.people(lead)[0]["sbert"][0] is None
+    assert "frequent short" not in body(client.get(address("screening", lead)))
+    client.post(page, {asked.key: "said"})
+    cast.run_jobs()
+    assert results.newest_result(lead).figures["missing"] == 1
+    requests.start(lead, "sessions", sessions=[Session.objects.get(name="R02").pk])
+    cast.run_jobs()
+    assert placeholders.decided(screened) == {asked.key: False}
+
+
+def test_the_pages_show_no_invented_times_and_the_report_no_empty_coding(screened, lead, client_of):
+    readers.add(lead, rows := readers.rows(1, 1))
+    results.update(screened)
+    client, said = client_of(lead), Utterance.objects.order_by("id").first()
+    pages = [("data",), ("session", said.session_id), ("utterance", said.pk), ("findings-report",)]
+    text = "".join(body(client.get(address(name, lead, *more))) for name, *more in pages)
+    absent = ("Events", "Synchronising", "Segmenting", "Recording", "Split it", ">00:0", "No detector")
+    assert [word for word in absent if word in text] == [] and rows[0][2] in text and rows[0][3] in text
+    assert "is under Screening" in body(client.get(address("findings", lead)))
+    form = client.get(address("utterance", lead, said.pk)).context["correct"]
+    client.post(
+        address("utterance", lead, said.pk),
+        {f.html_name: f.value() or "" for f in form} | {form["text"].html_name: "new"},
+    )
+    assert data.load(screened).said["R00"]["1"] == "new"
+
+
+def test_the_command_takes_usual_placeholders_as_missing_unless_told_otherwise(db, quick, tmp_path):
+    lines = [screen(tmp_path, with_gaps(), "--json", *options)[0] for options in ([], ["--missing", "NA"])]
+    assert [json.loads(line)["repeated"] for line in lines] == [0, 2]

@@ -26,7 +26,7 @@ class Command(base.Command):
         add("file", type=Path)
         add("--positive", metavar="OUTCOME", help="the outcome to detect; by default the rarer of two")
         add("--column", action="append", default=[], metavar="ROLE=HEADER", help=f"roles: {roles}")
-        add("--missing", default=",".join(responses.MISSING), metavar="A,B", help="cells that count as empty")
+        add("--missing", metavar="A,B", help="cells that count as empty; by default NA, “No response” and the like")
         add("--encoder", default=DEFAULT_ENCODER, help="a sentence-transformers model's name or folder")
         add("--seed", type=int, default=0, help="of the folds and the forests")
         add("--scores", type=Path, metavar="FILE", help="write each participant's score and profile as CSV or XLSX")
@@ -52,22 +52,29 @@ class Command(base.Command):
             _write(scores, list(tables.participant_records(figures, listed)))
         if options["json"]:
             shared = {"positive": target, "headline_f1": figures["headline"]["f1"]["mean"]}
+            shared["repeated"] = figures["repeated"]
             lines = [json.dumps(record | shared) for record in tables.classifier_records(figures)]
         else:
             lines = _sentences(figures, target)
         self.stdout.write("\n".join(lines))
 
-    def read(self, file: Path, columns: list[str], missing: str) -> responses.Responses:
+    def read(self, file: Path, columns: list[str], missing: str | None) -> responses.Responses:
         chosen = {role.strip().lower(): name.strip() for role, _, name in (pair.partition("=") for pair in columns)}
         if set(chosen) - set(responses.ROLES) or not all("=" in pair for pair in columns):
             raise Refusal(f"Write --column ROLE=HEADER. The roles are: {', '.join(responses.ROLES)}.")
         check_size(file.stat().st_size)
-        markers = [marker.strip() for marker in missing.split(",") if marker.strip()]
-        understood = responses.read(read_table(file.read_bytes(), responses.is_known), chosen, markers)
+        table = read_table(file.read_bytes(), responses.is_known)
+        if missing is None:
+            said = responses.placeholders(responses.read(table, chosen).responses)
+            markers = [*responses.MISSING, *filter(responses.is_usual_placeholder, said)]
+        else:
+            markers = [marker.strip() for marker in missing.split(",") if marker.strip()]
+        understood = responses.read(table, chosen, markers)
         if understood.layout == "wide" and understood.unused:
             self.stderr.write(f"Columns not read as items: {', '.join(understood.unused)}")
         if recurring := responses.placeholders(understood.responses):
-            self.stderr.write(f"Counted as responses, unless --missing lists them: {', '.join(recurring)}")
+            told = ", ".join(f"{text} ({n})" for text, n in recurring.most_common(10))
+            self.stderr.write(f"Counted as responses, unless --missing lists them: {told}")
         if understood.marked:
             self.stderr.write(f"Cells read as missing because they hold {', '.join(markers)}: {understood.marked}")
         return understood.responses
@@ -93,6 +100,7 @@ def _sentences(figures: Figures, target: str) -> list[str]:
         f"Detecting “{target}”: {figures['cases']} of {figures['cases'] + figures['others']} participants. "
         f"Flagging everyone gives F1 {figures['baseline_f1']:.2f}. This is a research screen, not a diagnosis."
     ]
+    lines += filter(None, [tables.repeated(figures)])
     for row in tables.classifier_records(figures, with_headline=True):
         name = "chosen inside the folds" if row["embedding"] == "any" else f"{row['embedding']} {row['classifier']}"
         if row["reason"]:
