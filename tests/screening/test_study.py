@@ -274,7 +274,7 @@ def test_the_pages_show_no_invented_times_and_the_report_no_empty_coding(screene
     form = client.get(address("utterance", lead, said.pk)).context["correct"]
     client.post(
         address("utterance", lead, said.pk),
-        {f.html_name: f.value() or "" for f in form} | {form["text"].html_name: "new"},
+        {"seen": 0, "start": form["start"].value(), "text": "new"},
     )
     assert data.load(screened).said["R00"]["1"] == "new"
 
