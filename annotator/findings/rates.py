@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator.codebooks.book import Book, BookCode
 from annotator.findings.tally import Tally
 from annotator.formats.spreadsheet import Cell
-from modeling.rates import Rate, coded_rate, corpus_rate, sample_weights
+from modeling.rates import Rate, coded_rate, corpus_rate
 
 REASONS = {
     "exact": _("counted, not estimated"),
@@ -54,11 +54,6 @@ class CodeRates:
     def unlabelled(self) -> int:
         """Drawn, but skipped or hidden."""
         return int((self.drawn & np.isnan(self.shares)).sum())
-
-    @property
-    def at_random(self) -> int:
-        """The sampled labels that stand for other segments too."""
-        return int((sample_weights(self.shares, self.drawn, self.chances) > 1).sum())
 
     @cached_property
     def coded(self) -> Rate:

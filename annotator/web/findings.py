@@ -159,7 +159,7 @@ def _overall(counted: Counted, estimated: bool) -> dict[str, Any]:
         "any_coded": any(each.coded.n for each in overall),
         "any_corrected": any(each.is_corrected for each in overall),
         "partial": any(each.is_partial or (each.segments and not each.sample.n) for each in overall),
-        "sample_size": max(each.at_random for each in overall),
+        "sample_size": max(each.sample.n for each in overall),
         "unfinished": [number for number in unfinished if number in still_open],
         "abandoned": [number for number in unfinished if number not in still_open],
         "imported": Round.objects.live(study).filter(purpose=Purpose.IMPORTED, draw=None).last(),

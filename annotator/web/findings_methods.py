@@ -206,7 +206,7 @@ def _rates(facts: Facts) -> Sentences:
     if not facts.coded:
         return
     if rates.is_estimated(facts.rates):
-        n = count(max(each.at_random for each in facts.rates))
+        n = count(max(each.sample.n for each in facts.rates))
         yield _("Code rates were estimated from a random sample of %(n)s segments.") % {"n": n}
         if corrected := [each.code.label for each in facts.rates if each.is_corrected]:
             yield _(
