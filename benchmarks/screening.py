@@ -65,6 +65,7 @@ def main() -> None:
 
     migrate_if_needed()
     given = responses.read(table.read_table(options.file.read_bytes(), responses.is_known)).responses
+    given = responses.without(given, set(filter(responses.is_usual_placeholder, responses.placeholders(given))))
     target = data.default_target(Counter(given.outcomes.values()))
     embedder = Embedder.named(DEFAULT_ENCODER)
     names, similarities, _ = analysis.measure(given, embedder)

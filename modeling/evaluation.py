@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
-from scipy.special import expit, logit, ndtr
+from scipy.special import ndtr
 from sklearn.metrics import average_precision_score
 
 from modeling.agreement import Z, cohen_kappa, posterior_interval
@@ -151,12 +151,9 @@ def _effective(weights: np.ndarray) -> float:
 
 
 def average_precision(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Estimate:
-    """With the logit interval, which treats it as a proportion of the cases."""
-    value = float(average_precision_score(truth, scores, sample_weight=weights))
-    if value > 1 - 1e-9:
-        return Estimate(1.0)
-    reach = Z / np.sqrt(_effective(weights[truth]) * value * (1 - value))
-    return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))
+    """With Wilson's interval, which treats it as a proportion of the cases."""
+    value = min(float(average_precision_score(truth, scores, sample_weight=weights)), 1.0)
+    return Estimate(value, *wilson(value, _effective(weights[truth])))
 
 
 def rate(shares: np.ndarray, weights: np.ndarray) -> Estimate:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from annotator.analyses import reviewing
 from annotator.coding import planning, rounds
 from annotator.coding.blindness import hidden_segments
 from annotator.coding.labels import Labels, Status
@@ -73,6 +74,9 @@ def next_step(standing: Standing) -> Step:
         title = _("%(round)s is waiting for you") % {"round": waiting[0]}
         return Step(title, _("You can stop at any time and go on later."), _("Start coding"), "desk", waiting[0].number)
     if not member.is_lead:
+        tagging = reviewing.reviews_of(member).filter(together=False, taggers__member=member, taggers__finished=False)
+        if tagging.exists() and not reviewing.is_blind(member):
+            return Step(_("Errors to tag with themes"), _("You can stop at any time and go on later."))
         return Step(_("Nothing is waiting for you"), _("New work shows here when a lead opens a round."))
     return _screening(standing) or _setting_up(standing) or _agreeing(standing) or _coding(standing)
 
