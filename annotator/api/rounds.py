@@ -105,8 +105,8 @@ class Agreement(RoundEndpoint):
 class AssignedSerializer(SegmentSerializer):
     """Without the exports' id, which is made from the session's name."""
 
-    id = None  # type: ignore[assignment]
-    session = serializers.SerializerMethodField()  # type: ignore[assignment]
+    id = None
+    session = serializers.SerializerMethodField()
 
     class Meta(SegmentSerializer.Meta):
         fields = [name for name in SegmentSerializer.Meta.fields if name != "id"]
