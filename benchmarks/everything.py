@@ -24,11 +24,11 @@ from tests.installation import COMMAND, free_port
 
 REPEATS = 5
 FILTERED = {
-    "segments": ["words=victim", "state=disputed", "state=uncoded", "code={code}", "page=30"],
+    "segments": ["words=because", "state=disputed", "state=uncoded", "code={code}", "page=30"],
     "agreement": ["language=de", "attribute=platform%3Dplatform+1"],
     "round-new": ["kind=coding"],
     "export-file": ["table=answers", "table=log"],
-    "api-segments": ["words=victim"],
+    "api-segments": ["words=because"],
     "desk-items": ["count=10&after=20"],
 }
 
