@@ -84,6 +84,7 @@ def test_only_the_owner_gets_the_backup_button(lead, client_of):
     assert client_of(lead).post(reverse("backup")).status_code == 403
 
 
+@pytest.mark.any_database
 def test_the_owner_downloads_a_backup_over_https_with_a_certificate_made_on_first_use(installation, new_page):
     link = installation.start("--host", "127.0.0.2")  # loopback, but not what counts as private
     assert link.startswith(f"https://127.0.0.2:{installation.port}/link/")

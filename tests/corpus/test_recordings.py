@@ -100,6 +100,7 @@ def test_long_sound_is_divided_without_loss_and_silence_is_left_out():
 
 
 @pytest.mark.skipif(not shutil.which("espeak-ng"), reason="espeak-ng makes the speech")
+@pytest.mark.any_database
 def test_whisper_transcribes_speech_with_its_times(study, lead, client_of):
     sound = np.zeros(45 * RATE)
     for start, words in {3: "Oh no, that is wrong.", 36: "Now I can move on to the next problem."}.items():

@@ -17,6 +17,7 @@ from tests.accessibility import assert_accessible
 from tests.corpus import building
 from tests.desk.driving import PROBLEM, at, counted, current, history, press, saved, think_aloud
 
+pytestmark = pytest.mark.any_database
 ARABIC = "H2O هو الماء ونحتاج إلى مولين من الهيدروجين"
 
 

@@ -13,6 +13,7 @@ from tests import cast
 from tests.routes.conftest import body
 from tests.routes.walk import ROUTES
 
+pytestmark = pytest.mark.any_database
 MARKER = "zebra-marker"
 CSRF_TOKEN = re.compile(r"\b[A-Za-z0-9]{64}\b")
 
