@@ -161,6 +161,7 @@ def with_busy_worker(measure: Callable[[], None]) -> None:
         worker.cpu_percent()
         measure()
         report("worker meanwhile", cpu_percent=worker.cpu_percent())
+        process.kill()  # asked to stop, it would first finish its job
 
 
 def main(files: list[str], steps: list[str]) -> None:

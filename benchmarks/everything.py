@@ -103,7 +103,7 @@ def requests(only: str) -> None:
     study = Study.objects.get()
     lead, coder, other = (signed_in(study, *who) for who in (("lead", "lead"), ("a", "coder"), ("b", "coder")))
     if not Round.objects.live(study).filter(number=2).exists():
-        both = {"coders": [coder.member.pk, other.member.pk], "size": 200, "after": 2}
+        both = {"coders": [coder.member.pk, other.member.pk], "size": 200, "after": 2, "chosen": 1}
         for name, number, query in [
             ("round-new", [], "reliability"),
             ("active-round", [], ""),

@@ -4,8 +4,6 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -63,14 +61,21 @@ class Command(base.Command):
             workers_kill_timeout=2,
         )
 
-        def greet() -> None:
-            network.wait_until_served(address, port)
+        workers: list[subprocess.Popen[bytes]] = []
+
+        def once_served() -> None:
+            network.wait_until_served(address, port)  # the pages load sooner without the workers loading beside them
+            workers.extend(map(_worker, [] if options["no_worker"] else Queue.values))
             self.stdout.write("\n".join(greeting))
             self.stdout.flush()
 
-        threading.Thread(target=greet, daemon=True).start()
-        with _workers([] if options["no_worker"] else Queue.values):
+        threading.Thread(target=once_served, daemon=True).start()
+        try:
             server.serve()
+        finally:
+            for process in workers:
+                process.kill()  # jobs are safe to repeat, and the next worker takes this one up again
+                process.wait()
 
 
 def _greeting(demo: bool) -> str:
@@ -84,14 +89,7 @@ def _greeting(demo: bool) -> str:
     return f"CodeAloud is running at {settings.SITE_URL}/"
 
 
-@contextmanager
-def _workers(queues: list[str]) -> Iterator[None]:
-    """A process per queue. Each watches a pipe from this one, so none outlives it, however it ends."""
-    command = [*COMMAND, "worker", "--attached", "--queue"]
-    running = [subprocess.Popen([*command, queue], stdin=subprocess.PIPE, start_new_session=True) for queue in queues]
-    try:
-        yield
-    finally:
-        for process in running:
-            process.kill()  # jobs are safe to repeat, and the next worker takes this one up again
-            process.wait()
+def _worker(queue: str) -> subprocess.Popen[bytes]:
+    """It watches a pipe from this process, and so does not outlive it, however that ends."""
+    command = [*COMMAND, "worker", "--attached", "--queue", queue]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
