@@ -10,6 +10,8 @@ import requests
 
 from tests.installation import ROOT
 
+pytestmark = pytest.mark.any_database
+
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_start_serves_on_loopback_and_no_worker_outlives_it(installation, how):

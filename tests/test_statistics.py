@@ -11,6 +11,8 @@ from modeling.agreement_raters import fleiss_kappa, krippendorff_alpha, ordinal_
 from modeling.agreement_rho import shaffer_rho
 from tests.reference import cases
 
+pytestmark = pytest.mark.any_database
+
 
 def table_of(ratings, categories):
     table = np.zeros((len(categories),) * 2, int)

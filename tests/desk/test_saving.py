@@ -16,6 +16,8 @@ from annotator.coding.models import Answer
 from tests import cast
 from tests.desk.driving import address, at, counted, current, history, press, saved
 
+pytestmark = pytest.mark.any_database
+
 
 @pytest.fixture
 def server(installation, transactional_db):

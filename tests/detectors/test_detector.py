@@ -14,6 +14,8 @@ from modeling.scales import Scale
 from modeling.training import train
 from tests.detectors.talk import FILLER, embed, sentences
 
+pytestmark = pytest.mark.any_database
+
 
 def features_of(texts, groups, **fields):
     columns = [dict(zip(fields, values, strict=True)) for values in zip(*fields.values(), strict=True)]

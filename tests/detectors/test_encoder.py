@@ -3,6 +3,8 @@ import pytest
 
 from modeling import encoder
 
+pytestmark = pytest.mark.any_database
+
 
 @pytest.fixture(scope="module")
 def real():

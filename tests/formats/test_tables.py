@@ -14,6 +14,8 @@ from annotator.formats.reading import read
 from annotator.formats.records import Kind, Options
 from annotator.formats.table import read_table
 
+pytestmark = pytest.mark.any_database
+
 CLEAN = 'session,speaker,start,end,text\nS1,Jürgen,1.5,4.25,"Größe, nicht Höhe"\nS1,Änne,5,7.5,Zähler für später\n'
 SAID = [("S1", "Jürgen", 1.5, 4.25, "Größe, nicht Höhe"), ("S1", "Änne", 5.0, 7.5, "Zähler für später")]
 AWKWARD = ["NA", "None", "null", "007", "1/2", "=2*x", "'=x", "-1", "@a", "😀", "a\nb", "a\x01b", '"q', "<r>&</r>"]

@@ -9,6 +9,8 @@ import pytest
 from annotator.formats.reading import read
 from annotator.formats.records import Options
 
+pytestmark = pytest.mark.any_database
+
 
 def said(name, text, **options):
     reading = read(name, text.encode() if isinstance(text, str) else text, Options(**options))
