@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 from scipy.special import ndtr
@@ -109,14 +108,6 @@ def paired_auc(
         return Difference(value, value - Z * error, value + Z * error, z, float(2 * ndtr(-abs(z))))
     same_order = error <= 1e-9 and abs(value) <= 1e-9  # the error is NaN with a single case
     return Difference(0.0, 0.0, 0.0, 0.0, 1.0) if same_order else Difference(value)
-
-
-def holm(values: Sequence[float | None]) -> list[float | None]:
-    """P-values adjusted for having been tested together: the smallest of m times m, the next times m - 1, and so on."""
-    ranked = sorted((p, index) for index, p in enumerate(values) if p is not None)
-    raised = accumulate((min(1.0, p * (len(ranked) - rank)) for rank, (p, _) in enumerate(ranked)), max)
-    adjusted = dict(zip((index for _, index in ranked), raised, strict=True))
-    return [adjusted.get(index) for index in range(len(values))]
 
 
 def _placements(truth: np.ndarray, scores: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> tuple[Side, Side]:

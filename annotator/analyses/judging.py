@@ -10,7 +10,8 @@ import numpy as np
 from annotator.analyses.options import Slice
 from annotator.analyses.scope import Scope
 from annotator.detectors.evaluation import SEED
-from modeling.evaluation import Difference, fold_auc, holm, paired_auc, why_no_auc
+from modeling.comparison import holm
+from modeling.evaluation import Difference, fold_auc, paired_auc, why_no_auc
 from modeling.resampling import GroupBootstrap, group_interval
 from modeling.training import Outcome
 

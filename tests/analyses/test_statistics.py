@@ -7,7 +7,8 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from modeling import recipes
-from modeling.evaluation import holm, paired_auc, rate
+from modeling.comparison import holm
+from modeling.evaluation import paired_auc, rate
 from modeling.folds import apart
 from modeling.inputs import Inputs, action_counts
 from modeling.network import Network, Settings
